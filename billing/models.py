@@ -1,0 +1,227 @@
+from typing import Any, NoReturn
+
+from django.conf import settings
+from django.core.validators import MinValueValidator
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+
+
+class Gate(models.Model):
+    """The one row that every money transaction updates first. See `billing.gate`."""
+
+    turns = models.BigIntegerField(default=0)
+
+
+class Account(models.Model):
+    """Owns lots, and outlives a deleted user so that the ledger still adds up."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="account")
+
+    def __str__(self) -> str:
+        return str(self.user or f"deleted user (account {self.pk})")
+
+
+class Lot(models.Model):
+    """Credits granted together."""
+
+    class Kind(models.TextChoices):
+        WELCOME = "welcome", "Welcome credits"
+        PURCHASE = "purchase", "Purchase"
+        STAFF = "staff", "Granted by staff"
+
+    account = models.ForeignKey(Account, models.PROTECT, related_name="lots")
+    kind = models.CharField(max_length=10, choices=Kind)
+    credits = models.PositiveIntegerField()
+    remaining = models.PositiveIntegerField()
+    owed = models.PositiveIntegerField(default=0, help_text="Taken back, but already spent or on hold.")
+    key = models.CharField(max_length=100, unique=True, null=True, help_text="Makes a grant happen once.")
+    taken_back_by = models.CharField(max_length=24, blank=True, editable=False)  # the last form sent
+    created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.CheckConstraint(name="lot_within_grant", condition=Q(remaining__lte=F("credits")))]
+
+    def __str__(self) -> str:
+        return f"Lot {self.pk}"
+
+    @property
+    def expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()
+
+
+class Counter(models.Model):
+    """One daily allowance, by India's calendar."""
+
+    scope = models.CharField(max_length=100)
+    day = models.DateField(db_index=True)
+    used = models.PositiveIntegerField(default=0)
+    limit = models.PositiveIntegerField()
+
+    class Meta:
+        verbose_name = "daily quota"
+        constraints = [
+            models.UniqueConstraint(name="one_counter_a_day", fields=["scope", "day"]),
+            models.CheckConstraint(name="counter_within_limit", condition=Q(used__lte=F("limit"))),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.scope} on {self.day}"
+
+
+class Hold(models.Model):
+    """One credit, or one unit of daily quota, reserved for one attempt. It ends once."""
+
+    class State(models.TextChoices):
+        OPEN = "open"
+        SPENT = "spent"
+        RELEASED = "released"
+
+    payer = models.CharField(max_length=60)
+    lot = models.ForeignKey(Lot, models.PROTECT, null=True, related_name="holds")
+    counter = models.ForeignKey(Counter, models.CASCADE, null=True, related_name="holds")
+    reference = models.CharField(max_length=60)
+    state = models.CharField(max_length=8, choices=State, default=State.OPEN)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(name="holds_by_state", fields=["state", "payer"])]
+        constraints = [
+            models.CheckConstraint(
+                name="hold_has_one_source",
+                condition=Q(lot__isnull=False, counter=None) | Q(lot=None, counter__isnull=False),
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Hold {self.pk}"
+
+
+def refuse_change(*args: Any, **kwargs: Any) -> NoReturn:
+    raise TypeError("The ledger is append-only: correct it with a new entry.")
+
+
+class AppendOnly(models.QuerySet):
+    update = delete = refuse_change
+
+
+class Entry(models.Model):
+    """The ledger. It names a run by an opaque reference, so deleting the run leaves it whole."""
+
+    class Kind(models.TextChoices):
+        GRANT = "grant"
+        CHARGE = "charge"
+        EXPIRY = "expiry"
+        TAKE_BACK = "take_back"
+
+    account = models.ForeignKey(Account, models.PROTECT, related_name="entries")
+    lot = models.ForeignKey(Lot, models.PROTECT, related_name="entries")
+    kind = models.CharField(max_length=10, choices=Kind)
+    amount = models.IntegerField()
+    hold = models.OneToOneField(Hold, models.PROTECT, null=True, related_name="entry")
+    reference = models.CharField(max_length=60, db_index=True)
+    label = models.CharField(max_length=200)
+    actor = models.CharField(max_length=254, blank=True)
+    reason = models.CharField(max_length=500, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects = AppendOnly.as_manager()
+    save = delete = refuse_change
+
+    class Meta:
+        verbose_name = "ledger entry"
+        verbose_name_plural = "ledger entries"
+        constraints = [
+            models.CheckConstraint(
+                name="entry_fits_its_kind",
+                condition=Q(kind="grant", amount__gt=0, hold=None)
+                | Q(kind="charge", amount=-1, hold__isnull=False)
+                | Q(kind__in=["expiry", "take_back"], amount__lt=0, hold=None),
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Entry {self.pk}"
+
+
+class Line(models.Model):
+    """A statement line: the sum of one reference's entries, kept so that no page has to add them up.
+
+    Lines are ordered by their newest entry. A run resumed after a purchase then follows the
+    purchase, and the running balance never dips below zero.
+    """
+
+    account = models.ForeignKey(Account, models.PROTECT, related_name="lines", db_index=False)
+    reference = models.CharField(max_length=60)
+    kind = models.CharField(max_length=10, choices=Entry.Kind)
+    label = models.CharField(max_length=200)
+    amount = models.IntegerField()
+    last_entry = models.BigIntegerField()
+    updated_at = models.DateTimeField()
+
+    class Meta:
+        indexes = [models.Index(name="statement_order", fields=["account", "last_entry", "amount"])]
+        constraints = [models.UniqueConstraint(name="one_line_a_reference", fields=["reference", "account"])]
+
+
+class Pack(models.Model):
+    """What is for sale."""
+
+    name = models.CharField(max_length=60)
+    credits = models.PositiveIntegerField(validators=[MinValueValidator(1)])
+    price = models.PositiveIntegerField("price in paise", validators=[MinValueValidator(100)])
+    valid_days = models.PositiveSmallIntegerField(
+        null=True, blank=True, validators=[MinValueValidator(1)], help_text="Empty: the credits never expire."
+    )
+    on_sale = models.BooleanField(default=True)
+
+    class Meta:
+        ordering = ["credits"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Purchase(models.Model):
+    """One payment link. It copies its pack's terms, so editing a pack changes no sale."""
+
+    class State(models.TextChoices):
+        OPEN = "open"
+        PAID = "paid"
+        CLOSED = "closed", "Expired or cancelled"
+        MISMATCH = "mismatch", "Wrong amount"
+
+    account = models.ForeignKey(Account, models.PROTECT, related_name="purchases")
+    reference = models.CharField(max_length=40, unique=True)
+    name = models.CharField(max_length=60)
+    credits = models.PositiveIntegerField()
+    price = models.PositiveIntegerField("price in paise")
+    valid_days = models.PositiveSmallIntegerField(null=True)
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    link_id = models.CharField(max_length=60, unique=True)
+    link_url = models.URLField(max_length=500)
+    payment_id = models.CharField(max_length=60, unique=True, null=True)
+    lot = models.OneToOneField(Lot, models.PROTECT, null=True, related_name="purchase")
+    reversed = models.PositiveIntegerField("credits refunded", default=0)
+    return_to = models.CharField(max_length=200, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    poll_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(name="links_to_poll", fields=["state", "poll_at"])]
+
+    def __str__(self) -> str:
+        return self.reference
+
+
+class Refund(models.Model):
+    """Stored by payment id alone, since it can arrive before its payment."""
+
+    refund_id = models.CharField(max_length=60, unique=True)
+    payment_id = models.CharField(max_length=60, db_index=True)
+    amount = models.PositiveIntegerField("amount in paise")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.refund_id
