@@ -1,0 +1,11 @@
+from importlib import import_module
+
+from django.apps import AppConfig
+
+
+class SiteConfig(AppConfig):
+    name = "gstextract"
+
+    def ready(self) -> None:
+        for module in ("checks", "accounts.joining"):
+            import_module(f"gstextract.{module}")

@@ -1,0 +1,20 @@
+import time
+from typing import Any
+
+from django.core.management import BaseCommand
+
+from gstextract.housekeeping import working
+from gstextract.management.common import open_database, refuse_if_unsafe, until_told_to_stop
+
+
+class Command(BaseCommand):
+    help = "Runs the dispatcher and housekeeping, without the site."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        refuse_if_unsafe()
+        open_database()
+        with until_told_to_stop(), working():
+            self.stdout.write("Working. Ctrl-C finishes the calls in flight and stops.")
+            self.stdout.flush()
+            while True:
+                time.sleep(1)

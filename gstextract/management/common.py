@@ -1,0 +1,39 @@
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from django.core.management import CommandError
+from django.db import OperationalError
+
+from gstextract import checks, storage
+from gstextract.accounts.models import User
+
+
+def open_database() -> None:
+    try:
+        storage.bring_up_to_date()
+    except OperationalError as error:
+        raise CommandError(f"The database cannot be opened: {error}") from None
+
+
+def user_for(email: str) -> User:
+    if user := User.objects.filter(email=email.strip().lower()).first():
+        return user
+    raise CommandError(f"There is no account for {email}. Make one with: gstextract grant {email} 100 --create")
+
+
+def refuse_if_unsafe() -> None:
+    if faults := list(checks.unsafe()):
+        raise CommandError("\n".join(["This set-up is not safe:", *faults]))
+
+
+@contextmanager
+def until_told_to_stop() -> Iterator[None]:
+    """SIGTERM counts as Ctrl-C."""
+    # A thread that has waited on the database or a socket otherwise waits 5 ms more for a busy page to yield.
+    sys.setswitchinterval(0.001)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        yield

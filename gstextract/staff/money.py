@@ -1,0 +1,77 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+
+from billing import ledger
+from billing.models import Counter, Entry, Hold, Lot, Pack, Purchase, Refund
+from gstextract.accounts.models import signed_in
+from gstextract.staff import adjust
+from gstextract.staff.lists import ReadOnly
+
+
+class Flagged(admin.SimpleListFilter):
+    title, parameter_name = "need for attention", "flagged"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("yes", "Refunded, but already spent")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+        return queryset.filter(owed__gt=0) if self.value() else queryset
+
+
+@admin.register(Lot)
+class LotAdmin(ReadOnly):
+    list_display = ["id", "account", "kind", "credits", "remaining", "owed", "created_at", "expires_at"]
+    list_filter, list_select_related, search_fields = ["kind", Flagged], ["account__user"], ["account"]
+    exclude, actions = ["key"], ["take_back"]
+
+    def has_take_back_permission(self, request: HttpRequest) -> bool:
+        return signed_in(request).has_perm("billing.change_lot")
+
+    @admin.action(description="Take back credits", permissions=["take_back"])
+    def take_back(self, request: HttpRequest, lots: QuerySet[Lot]) -> HttpResponse | None:
+        form = adjust.filled(adjust.Adjustment, request)
+        if not form.is_valid():
+            return adjust.ask(request, "Take back credits", form, lots)
+        terms = {name: form.cleaned_data[name] for name in ("credits", "reason", "once")}
+        taken = sum(ledger.take_back(lot.pk, actor=signed_in(request).email, **terms) for lot in lots)
+        self.message_user(request, f"Took back {taken} credits.")
+        return None
+
+
+@admin.register(Entry)
+class EntryAdmin(ReadOnly):
+    list_display = ["id", "created_at", "account", "kind", "amount", "label", "lot_id", "actor", "reason"]
+    list_filter, list_select_related, search_fields = ["kind"], ["account__user"], ["account", "reference"]
+
+
+@admin.register(Hold)
+class HoldAdmin(ReadOnly):
+    list_display = ["id", "created_at", "payer", "state", "lot_id", "reference"]
+    list_filter, search_fields = ["state"], ["lot__account"]
+
+
+@admin.register(Counter)
+class CounterAdmin(ReadOnly):
+    list_display = ["day", "scope", "used", "limit"]
+    list_filter, search_fields = ["day"], ["scope"]
+
+
+@admin.register(Purchase)
+class PurchaseAdmin(ReadOnly):
+    list_display = ["created_at", "account", "name", "credits", "price", "state", "reversed", "payment_id"]
+    list_filter, list_select_related = ["state"], ["account__user"]
+    search_fields = ["account", "reference", "link_id", "payment_id"]
+
+
+@admin.register(Refund)
+class RefundAdmin(ReadOnly):
+    list_display = ["created_at", "refund_id", "payment_id", "amount"]
+    search_fields = ["refund_id", "payment_id"]
+
+
+@admin.register(Pack)
+class PackAdmin(admin.ModelAdmin):
+    list_display = ["name", "credits", "price", "valid_days", "on_sale"]

@@ -1,0 +1,97 @@
+"""See docs/api.md. Every reply, errors included, is JSON."""
+
+import json
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, JsonResponse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
+
+from verify.api import results
+from verify.api.batch import Outcome, read_items, run_batch
+from verify.findings import WHY
+from verify.models import ApiKey
+from verify.models.keys import digest_of
+from verify.registry import samples
+from verify.registry.batch import MAX_ITEMS, NOT_FOUND
+
+MAX_BYTES = 2**20
+
+
+class Refusal(Exception):
+    """The status and the message with which a request is refused whole."""
+
+
+def refuse(status: int, message: str) -> JsonResponse:
+    return JsonResponse(results.error(message), status=status)
+
+
+def endpoint(method: str) -> Callable[[Callable[..., JsonResponse]], Callable[..., Any]]:
+    def decorate(view: Callable[..., JsonResponse]) -> Callable[..., Any]:
+        @wraps(view)
+        def guarded(request: HttpRequest, **arguments: str) -> JsonResponse:
+            if request.method != method:
+                return JsonResponse(results.error(f"use {method}"), status=405, headers={"Allow": method})
+            digest = digest_of(request.headers.get("x-api-key", "").strip())
+            key = ApiKey.objects.select_related("user").filter(digest=digest, user__is_active=True).first()
+            if key is None:
+                return refuse(401, "the x-api-key header is missing, wrong or revoked")
+            try:
+                return view(request, key, **arguments)
+            except Refusal as refusal:
+                return refuse(*refusal.args)
+
+        return csrf_exempt(never_cache(guarded))
+
+    return decorate
+
+
+def look_up(key: ApiKey, requests: list[Any]) -> Outcome:
+    items, terms = read_items(requests)
+    if not settings.PROVIDERS and any(item.gstin and item.gstin not in samples.NUMBERS for item in items):
+        raise Refusal(503, WHY["no_provider"])
+    return run_batch(key, items, terms)
+
+
+def respond(body: dict[str, Any], outcome: Outcome, status: int = 200) -> JsonResponse:
+    headers = {
+        "x-api-remaining-credits": outcome.balance,
+        "x-rate-limit-limit": settings.API_RATE,
+        "x-rate-limit-remaining": outcome.slots_left,
+    }
+    if waits := [result["retryAfter"] for result in outcome.results if "retryAfter" in result]:
+        headers["retry-after"] = max(waits)
+    return JsonResponse(body, status=status, headers=headers)
+
+
+@endpoint("POST")
+def batch(request: HttpRequest, key: ApiKey) -> JsonResponse:
+    content = request.read(MAX_BYTES + 1)
+    if len(content) > MAX_BYTES:
+        raise Refusal(413, "the body may be up to 1 MB")
+    try:
+        body = json.loads(content)
+    except (ValueError, RecursionError):
+        raise Refusal(400, "the body is not valid JSON") from None
+    requests = body.get("requests") if isinstance(body, dict) else None
+    if not isinstance(requests, list):
+        raise Refusal(400, 'the body needs a "requests" array')
+    if len(requests) > MAX_ITEMS:
+        raise Refusal(400, f"a batch may have up to {MAX_ITEMS} items")
+    outcome = look_up(key, requests)
+    limited = sum(result.get("code") == 429 for result in outcome.results)
+    counts = {"count": len(requests), "billed": outcome.billed, "rateLimited": limited}
+    return respond({"status": "ok", **counts, "results": outcome.results}, outcome)
+
+
+@endpoint("GET")
+def single(request: HttpRequest, key: ApiKey, gstin: str) -> JsonResponse:
+    days: Any = request.GET.get("max_age_days")
+    days = int(days) if days and days.isascii() and days.isdigit() and len(days) < 10 else days
+    outcome = look_up(key, [{"gstin": gstin, "max_age_days": days}])
+    result = outcome.results[0]
+    final = {None: 200, NOT_FOUND: 404, results.UNSUPPORTED: 422}.get(result["error"], 400)
+    return respond(result | {"billed": outcome.billed}, outcome, result.get("code", final))

@@ -1,0 +1,58 @@
+"""A draft is a planned run that waits for its preview to be accepted."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from billing.gate import money
+from verify.engine import bell, endings, plan
+from verify.findings import PENDING
+from verify.intake.files import Choices, read_file
+from verify.intake.items import Listing
+from verify.models import Run, Upload
+from verify.registry.answers import FILINGS, REGISTRATION
+
+GOES_STALE = timedelta(minutes=30)
+
+
+def create(run: Run, listing: Listing, content: bytes, choices: Choices) -> Run:
+    return plan.submit(run, listing, upload=Upload(content=content, choices=choices))
+
+
+def revise(draft: Run, choices: Choices, with_filings: bool) -> Run:
+    """Reads the file again and plans afresh, at the same address. May raise `Refused`, changing nothing."""
+    content = bytes(draft.upload.content)
+    listing = read_file(content, choices)
+    kept = {name: getattr(draft, name) for name in ("key", "submission", "title", "origin", "user_id")}
+    with transaction.atomic():
+        # If the draft has been started or revised meanwhile, that stands.
+        if Run.objects.filter(pk=draft.pk, state=Run.State.DRAFT).update(submission=None):
+            draft.delete()
+            return create(Run(with_filings=with_filings, **kept), listing, content, choices)
+    return Run.objects.get(key=draft.key)
+
+
+def fresh_lookups(run: Run) -> tuple[int, int]:
+    """The registrations to fetch, and the most filing histories."""
+    registrations = run.lookups.filter(state=PENDING, kind=REGISTRATION).count()
+    histories = run.lookups.filter(state=PENDING, kind=FILINGS).count()
+    return registrations, histories + registrations * run.with_filings
+
+
+def launch(draft: Run, credit_cap: int) -> None:
+    """Starts it, once. It costs no more than `credit_cap`, the figure that its preview showed."""
+    if timezone.now() - draft.created_at > GOES_STALE:  # its cached answers have aged
+        draft = revise(draft, draft.upload.choices, draft.with_filings)
+    with money():
+        run = Run.objects.filter(key=draft.key, state=Run.State.DRAFT).first()
+        if run is None:
+            return
+        run.state, run.credit_cap, run.started_at = Run.State.RUNNING, credit_cap, timezone.now()
+        run.on_trial = run.payer.on_trial()
+        run.save()
+        run.lookups.update(owner=run.user_id)
+        Upload.objects.filter(run=run).delete()
+        if not run.pending:
+            endings.finish(run)
+    bell.ring()

@@ -1,0 +1,138 @@
+"""A list -> a run. The page, the API, the command line and rechecks all start here."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from django.conf import settings
+from django.db import IntegrityError, transaction
+
+from billing import ledger, sql
+from verify.engine import bell, endings, rows, snapshots
+from verify.findings import ANSWERED, CACHED, DEFERRED, FAILED, NOT_FOUND, PENDING
+from verify.intake.items import Item, Listing
+from verify.models import Run, Upload
+from verify.registry import ADAPTERS, samples
+from verify.registry.answers import FILINGS, REGISTRATION
+
+Key = tuple[str, str]  # a GSTIN and a kind of lookup
+
+
+class Pin(NamedTuple):
+    state: str
+    why: str = ""
+    snapshot_id: int | None = None
+
+
+@dataclass
+class Terms:
+    max_age: timedelta = snapshots.MAX_AGE
+    max_ages: dict[str, timedelta] = field(default_factory=dict)  # for single numbers
+    earlier: dict[Key, int] = field(default_factory=dict)  # snapshots to compare with
+    pinned: dict[Key, Pin] = field(default_factory=dict)  # settled already, so never fetched
+
+    def not_before(self, run: Run, gstin: str, kind: str) -> datetime:
+        return run.created_at - (snapshots.LONGEST if kind == FILINGS else self.max_ages.get(gstin, self.max_age))
+
+
+def can_fetch(kind: str) -> bool:
+    return any(kind in ADAPTERS[config.name].calls_for for config in settings.PROVIDERS)
+
+
+def submit(run: Run, listing: Listing, terms: Terms | None = None, upload: Upload | None = None) -> Run:
+    """Saves `run` with its rows and lookups; as a draft, if `upload` is given.
+
+    If its submission was seen before, that run is returned instead.
+    """
+    if run.submission and (first := Run.objects.filter(submission=run.submission).first()):
+        return first
+    terms = terms or Terms()
+    run.account = ledger.account_of(run.user) if run.user else None
+    run.on_trial, run.size = run.payer.on_trial(), len(listing.items)
+    run.sheets, run.own_gstin = listing.sheets, listing.own_gstin
+    run.customers, run.from_portal = listing.customers, listing.from_portal
+    lookups = lookups_for(run, listing.items, terms)
+    run.asked = run.pending = sum(lookup.state == PENDING for lookup in lookups)
+    run.free = sum(lookup.state in ANSWERED for lookup in lookups)
+    run.state = Run.State.DRAFT if upload else Run.State.RUNNING
+    values = rows.build(run, listing.items, rows.findings_from(lookups))
+    try:
+        with transaction.atomic():
+            run.save()
+            rows.insert(run, values)
+            insert_lookups(run, lookups, terms)
+            if upload:
+                upload.run = run
+                upload.save()
+            elif not run.pending:
+                endings.finish(run)
+    except IntegrityError:
+        if run.submission and (first := Run.objects.filter(submission=run.submission).first()):
+            return first
+        raise
+    bell.ring()
+    return run
+
+
+def most_it_costs(run: Run, items: list[Item], terms: Terms) -> int:
+    lookups = lookups_for(run, items, terms)
+    pending = Counter(lookup.kind for lookup in lookups if lookup.state == PENDING)
+    return pending[REGISTRATION] * (2 if run.with_filings else 1) + pending[FILINGS]
+
+
+def lookups_for(run: Run, items: list[Item], terms: Terms) -> list[rows.Asked]:
+    """In the order in which they will be fetched: most tax first, otherwise as listed."""
+    tax: dict[str, int] = {}
+    for item in items:
+        if item.gstin:
+            tax[item.gstin] = tax.get(item.gstin, 0) + (item.tax or 0)
+    gstins = sorted(tax, key=lambda gstin: -abs(tax[gstin]))
+    active_at = last_seen_active(run, gstins, terms)
+    pins = dict(pins_for(run, gstins, REGISTRATION, terms))
+    if run.with_filings:
+        found = [gstin for gstin in gstins if pins[gstin, REGISTRATION].state == CACHED]
+        pins |= {(gstin, FILINGS): Pin(DEFERRED, endings.NO_RECORD) for gstin in gstins}
+        pins |= dict(pins_for(run, found, FILINGS, terms))
+    return [
+        rows.Asked._make((*key, *pin, terms.earlier.get(key), active_at.get(key[0]), False))
+        for key, pin in pins.items()
+    ]
+
+
+def pins_for(run: Run, gstins: list[str], kind: str, terms: Terms) -> Iterator[tuple[Key, Pin]]:
+    cache = snapshots.cached(gstins, kind)
+    otherwise = Pin(PENDING) if can_fetch(kind) else Pin(FAILED, "no_provider")
+    for gstin in gstins:
+        key, hit, not_before = (gstin, kind), cache.get(gstin), terms.not_before(run, gstin, kind)
+        pin = terms.pinned.get(key)
+        if gstin in samples.NUMBERS and not pin:
+            hit = snapshots.sample(gstin, kind, not_before)
+        if hit and hit.checked_at >= not_before and not (pin and pin.snapshot_id):
+            pin = Pin(CACHED if hit.found else NOT_FOUND, "", hit.id)
+        yield key, pin or otherwise
+
+
+def last_seen_active(run: Run, gstins: Collection[str], terms: Terms) -> dict[str, datetime]:
+    """The buyer's evidence if a registration is later cancelled with back effect."""
+    earlier = snapshots.load(terms.earlier.values())
+    times = [(key[0], earlier[pk].checked_at) for key, pk in terms.earlier.items() if earlier[pk].active]
+    for group in sql.chunks(list(gstins) if run.user_id else []):
+        times += sql.fetch(
+            "SELECT l.gstin, s.checked_at FROM verify_lookup l JOIN verify_snapshot s ON s.id = l.snapshot_id "
+            "WHERE l.gstin IN (%s) AND l.owner = %s AND s.status = 'Active' GROUP BY l.gstin, s.id",
+            group,
+            run.user_id,
+        )
+    return dict(sorted((gstin, sql.aware(moment)) for gstin, moment in times))
+
+
+def insert_lookups(run: Run, lookups: list[rows.Asked], terms: Terms) -> None:
+    owner = None if run.state == Run.State.DRAFT else run.user_id  # a preview shows no answers
+    columns = ", ".join(["run_id", "owner", "priority", "not_before", *rows.Asked._fields])
+    values = [
+        (run.pk, owner, priority, terms.not_before(run, lookup.gstin, lookup.kind), *lookup)
+        for priority, lookup in enumerate(lookups)
+    ]
+    sql.insert("verify_lookup", columns, values)

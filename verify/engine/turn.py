@@ -1,0 +1,84 @@
+"""One transaction of a dispatcher: settle what has landed, then start what can start."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from django.conf import settings
+from django.utils import timezone
+
+from verify.engine import claim, endings, health, leases, runs, settle
+from verify.engine.calls import Call, Landed, Source
+from verify.findings import FAILED
+from verify.models import Provider, Run
+from verify.registry.adapter import Adapter
+from verify.registry.answers import FILINGS, REGISTRATION
+
+IDLE = 0.25  # how soon work from another process is noticed, in seconds
+
+
+class Started(NamedTuple):
+    calls: list[Call]
+    wait: float  # until the next turn is worth taking, if nothing lands first
+
+
+def take_turn(
+    name: str,
+    adapters: dict[str, Adapter],
+    landed: list[Landed],
+    turns: claim.Turns,
+    serves: Callable[[Run], bool],
+    review: bool,
+    now: float,
+) -> Started:
+    """Call it inside `money()`. With `review`, also looks for runs that can get no further."""
+    running = {run.pk: run for run in Run.objects.raw(RUNNING)}
+    stored = {provider.name: provider for provider in Provider.objects.raw("SELECT * FROM verify_provider")}
+    sources = {key: Source(adapter, stored.get(key) or Provider(key)) for key, adapter in adapters.items()}
+    before = {key: dict(vars(provider)) for key, provider in stored.items()}
+
+    for run in running.values():
+        if run.deadline and run.deadline <= timezone.now() and serves(run):
+            runs.close(run, "time")
+    if landed:
+        settle.settle(landed, sources, running, now)
+
+    turns.read(running)
+    mine = [run for run in running.values() if run.pending and serves(run)]
+    for run in mine:
+        if run.deadline and not run.stop and (run.deadline - timezone.now()).total_seconds() < settings.API_WAIT / 4:
+            run.stop = "time"  # a call started now would probably be paid for and come too late
+    calls = [call for source in sources.values() for call in claim.claim(name, source, mine, turns, now)]
+    for run in mine if review else ():
+        if run.pending and not run.stop:
+            fail_if_stranded(run, sources, now)
+        if run.pending and not run.stop and sources and not turns.flying[run.pk]:
+            claim.stop_if_spent(run, turns)
+    more = [runs.wind_down(run) for run in mine if run.pending and run.stop]
+
+    for key, (_, provider) in sources.items():
+        if vars(provider) != before.get(key):
+            provider.save()
+    soon = [max(provider.next_at, provider.paused_until) - now for _, provider in sources.values()]
+    return Started(calls, 0 if any(more) else min([IDLE, *(wait for wait in soon if wait > 0)]))
+
+
+def fail_if_stranded(run: Run, sources: dict[str, Source], now: float) -> None:
+    """Fails, free, the lookups that no provider in working order is left to take."""
+    if not sources and leases.live().filter(has_providers=True).exists():
+        return
+    waited = (timezone.now() - run.started_at).total_seconds() >= settings.PROVIDER_PATIENCE
+    for kind in (REGISTRATION, FILINGS) if run.with_filings else (REGISTRATION,):
+        able = [provider for adapter, provider in sources.values() if kind in adapter.calls_for]
+        working = [provider.name for provider in able if not (waited and health.given_up(provider, now))]
+        refused = "".join(" AND refused_by LIKE %s" for _ in working)
+        if len(working) < len(able) or not able or waited:
+            condition = f"run_id = %s AND kind = %s{refused} AND {endings.NOT_FLYING} LIMIT %s"
+            stranded = endings.waiting(condition, run.pk, kind, *(f"%<{name}>%" for name in working), endings.GROUP)
+            endings.give_up(run, stranded, FAILED, "outage" if able else "no_provider")
+
+
+RUNNING = (
+    "SELECT id, key, origin, watchlist_id, account_id, address, on_trial, with_filings, customers, from_portal, "
+    "credit_cap, state, stop, created_at, started_at, deadline, size, asked, pending, credits, quota_used, free, "
+    "tally FROM verify_run WHERE state = 'running'"
+)

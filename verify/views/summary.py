@@ -1,0 +1,41 @@
+"""The top of a run's page. While the run is going, all of it comes from the run's own tally."""
+
+from typing import Any
+
+from verify import verdicts
+from verify.engine import forecast, rows, runs
+from verify.findings import WHY
+from verify.models import Run
+
+CHANGES_SHOWN = 20
+
+
+def of(run: Run) -> dict[str, Any]:
+    tally, done = run.tally, run.size - run.tally.get("open", 0)
+    context = {
+        "run": run,
+        "running": run.state == Run.State.RUNNING,
+        "headline": verdicts.headline(tally),
+        "done": done,
+        "quarter": 4 * done // run.size,
+        "tiles": [
+            {"word": word, "label": label, "count": tally.get(word, 0)}
+            | {"tax": tally.get(f"tax_{word}", 0), "unread": tally.get(f"unread_{word}", 0)}
+            for word, label in zip(verdicts.WORDS[:4], verdicts.LABELS, strict=False)
+        ],
+    }
+    if context["running"]:
+        return context | {"seconds": forecast.seconds_left(run), "hold_up": forecast.hold_up()}
+    return context | next_steps(run)
+
+
+def next_steps(run: Run) -> dict[str, Any]:
+    context: dict[str, Any] = {}
+    if unanswered := runs.unanswered(run).count():
+        whys = set(runs.unanswered(run).values_list("why", flat=True).distinct())
+        context |= {"unanswered": unanswered, "whys": sorted(WHY[why] for why in whys)}
+        context["most"] = unanswered + (runs.unanswered(run).filter(kind="registration").count() * run.with_filings)
+        context["ran_out"] = bool(whys & {"credit", "quota", "misses"})
+    if run.tally.get("changed"):
+        context["changes"] = rows.changed(run, CHANGES_SHOWN)
+    return context
