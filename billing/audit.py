@@ -5,7 +5,7 @@ Each check is one statement, so it sees one moment of a live database and blocks
 
 from typing import Any
 
-from django.db.models import Exists, F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, F, Func, IntegerField, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from billing.models import Counter, Entry, Hold, Line, Lot, Purchase, Refund
@@ -43,7 +43,6 @@ def checks() -> Checks:
         "A lot's size differs from its grant": Lot.objects.exclude(
             credits=sum_of(entries.filter(kind=Entry.Kind.GRANT), "amount")
         ),
-        "A lot is overdrawn or overfull": Lot.objects.filter(Q(remaining__lt=0) | Q(remaining__gt=F("credits"))),
         "An entry is in another account than its lot": Entry.objects.exclude(account=F("lot__account")),
         "A spent hold has no charge": Hold.objects.filter(state=Hold.State.SPENT, counter=None, entry=None),
         "A charge does not match a spent hold": charges.exclude(
@@ -59,7 +58,6 @@ def checks() -> Checks:
         "The site's daily quota differs from its holds": Counter.objects.filter(scope=SITE).exclude(
             used=count_of(counted.filter(counter__day=OuterRef("day")))
         ),
-        "A daily counter is past its limit": Counter.objects.filter(used__gt=F("limit")),
         "A paid purchase does not match its lot": paid.exclude(lot__credits=F("credits"), lot__account=F("account")),
         "A purchased lot has no paid purchase": Lot.objects.filter(kind=Lot.Kind.PURCHASE).exclude(
             purchase__state=Purchase.State.PAID

@@ -200,7 +200,7 @@ class Purchase(models.Model):
     valid_days = models.PositiveSmallIntegerField(null=True)
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     link_id = models.CharField(max_length=60, unique=True)
-    link_url = models.URLField(max_length=500)
+    link_url = models.TextField()
     payment_id = models.CharField(max_length=60, unique=True, null=True)
     lot = models.OneToOneField(Lot, models.PROTECT, null=True, related_name="purchase")
     reversed = models.PositiveIntegerField("credits refunded", default=0)

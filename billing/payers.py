@@ -7,6 +7,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from billing import counters, ledger, sql
+from billing.gate import money
 from billing.models import Hold, Lot
 
 SITE = "quota:site"
@@ -58,6 +59,11 @@ class Credits(Payer):
 
     def available(self) -> int:
         return sum(remaining for _, remaining in self.lots())
+
+    def unspent(self) -> int:
+        """With what is on hold, so that it never dips and recovers while other runs are going."""
+        with money():
+            return self.available() + self.on_hold()
 
     def reserve(self, wanted: int, reference: str) -> list[int]:
         holds: list[int] = []

@@ -4,3 +4,4 @@ from gstextract.staff import money, people, registry  # noqa: F401 - they regist
 
 admin.site.site_header = admin.site.site_title = "GSTExtract staff"
 admin.site.index_template = "staff/index.html"
+admin.site.enable_nav_sidebar = False  # the lists need the width

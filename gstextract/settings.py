@@ -53,7 +53,7 @@ RAZORPAY_URL = env.str("RAZORPAY_URL", "https://api.razorpay.com").rstrip("/")
 
 SITE_URL = env.str("GSTEXTRACT_SITE_URL", "").rstrip("/")
 BASE_URL = SITE_URL or "http://127.0.0.1:8000"  # for links in mail
-TRUSTED_PROXIES = env.int("GSTEXTRACT_TRUSTED_PROXIES", default=None)
+TRUSTED_PROXIES = env.int("GSTEXTRACT_TRUSTED_PROXIES") if env.str("GSTEXTRACT_TRUSTED_PROXIES", "") else None
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if SITE_URL:
     ALLOWED_HOSTS = [urlsplit(SITE_URL).hostname or ""]

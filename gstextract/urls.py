@@ -1,6 +1,7 @@
 from allauth.account.decorators import secure_admin_login
 from django.contrib import admin
 from django.urls import include, path
+from django.views.generic import RedirectView
 
 from gstextract import shop
 from gstextract.accounts import views as accounts
@@ -24,6 +25,7 @@ urlpatterns = [
     path("buy/webhook/", shop.webhook, name="payment_webhook"),
     path("accounts/delete/", accounts.delete_account, name="delete_account"),
     path("accounts/", include("allauth.urls")),
+    path("favicon.ico", RedirectView.as_view(url="/static/gstextract/icon.svg"), name="favicon"),
     path("admin/overview/", admin.site.admin_view(overview.overview), name="overview"),
     path("admin/", admin.site.urls),
 ]

@@ -26,23 +26,23 @@ class ExtensionAdmin(admin.ModelAdmin):
 @admin.register(ProviderDay)
 class ProviderDayAdmin(ReadOnly):
     list_display = [
-        "day", "provider", "calls", "found", "not_found", "failed", "limited", "maybe_billed", "latency",
-        "billed", "fall_in_balance", "stored", "gap",
+        "day", "provider", "gap", "billed", "balance_fell", "stored", "calls", "found", "not_found", "failed",
+        "limited", "maybe_billed", "latency",
     ]  # fmt: skip
-    list_filter, search_fields, ordering = ["day"], ["provider"], ["-day", "provider"]
+    search_fields, ordering = ["provider"], ["-day", "provider"]
 
     def latency(self, day: ProviderDay) -> str:
         return f"{day.milliseconds // day.calls} ms" if day.calls else ""
 
-    def fall_in_balance(self, day: ProviderDay) -> int | str:
+    def balance_fell(self, day: ProviderDay) -> int | str:
         return day.fall if day.balances else "not reported"
 
-    @admin.display(description="records stored, less free")
+    @admin.display(description="stored, less free")
     def stored(self, day: ProviderDay) -> int:
         return day.found - day.free
 
     def gap(self, day: ProviderDay) -> str:
-        return " ".join(explain(day)) or "None: the numbers agree."
+        return " ".join(explain(day)) or "None"
 
 
 def explain(day: ProviderDay) -> list[str]:

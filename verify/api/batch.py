@@ -51,7 +51,7 @@ def read_items(requests: list[Any]) -> tuple[list[Item], plan.Terms]:
 def run_batch(key: ApiKey, items: list[Item], terms: plan.Terms) -> Outcome:
     slots, payer = window.take(key, len(items)), Credits(ledger.account_of(key.user).pk)
     if not items:
-        return Outcome([], 0, payer.available(), slots.remaining)
+        return Outcome([], 0, payer.unspent(), slots.remaining)
     may_wait = waiters.acquire(blocking=False)
     try:
         admitted = {item.gstin for item in items[: slots.taken]}
@@ -67,8 +67,8 @@ def run_batch(key: ApiKey, items: list[Item], terms: plan.Terms) -> Outcome:
     finally:
         if may_wait:
             waiters.release()
-    balance = payer.available()
-    replies, used = results.in_order(list(rows.every(run)), slots, broke=not balance and not payer.on_hold())
+    balance = payer.unspent()
+    replies, used = results.in_order(list(rows.every(run)), slots, broke=not balance)
     slots.give_back(slots.taken - used)
     if not used:
         runs.delete(run)

@@ -28,14 +28,14 @@ def figures(provider: Provider, reply: Reply, sent_at: float, now: float) -> Cou
 def fall(provider: Provider, after: int, billed: int, sent_at: float, now: float) -> int:
     """Replies overtake one another, so the fall is the span from the highest balance to the lowest.
 
-    A balance above the lowest, in a call sent after the lowest was seen, is a top-up: a new span begins.
+    A balance above one that was seen before the call was sent is a top-up, and a new span begins.
     """
     span, before = provider.balance, after + billed
-    if not span or (before > span["low"] and sent_at > span["low_at"]):
-        provider.balance = {"high": before, "low": after, "low_at": now, "at": now, "old": span.get("high", -1)}
+    if not span or any(before > span[end] and sent_at > span[at] for end, at in (("low", "low_at"), ("high", "at"))):
+        provider.balance = {"high": before, "low": after, "low_at": now, "at": now, "old": span.get("low")}
         fallen = billed
-    elif sent_at < span["at"] and after < span["old"] < span["low"]:  # billed before the top-up
-        return billed
+    elif sent_at < span["at"] and span["old"] is not None and abs(after - span["old"]) < abs(after - span["low"]):
+        return billed  # it was billed before the top-up
     else:
         fallen = max(0, span["low"] - after) + max(0, before - span["high"])
         lower = {"low": after, "low_at": now} if after < span["low"] else {}

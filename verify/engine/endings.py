@@ -7,15 +7,13 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import OuterRef, Subquery, Value
-from django.db.models.functions import Coalesce, Greatest, NullIf
 from django.utils import timezone
 
 from billing import sql
 from billing.gate import money
 from verify.engine import rows, snapshots
 from verify.findings import ANSWERED, CACHED, CHARGED, NOT_FOUND
-from verify.models import Run, Watched
+from verify.models import Run
 from verify.registry.answers import FILINGS, REGISTRATION
 
 NO_RECORD = "no_record"  # a filing history is fetched only once its registration has been found
@@ -129,7 +127,11 @@ def finish(run: Run) -> None:
 
 def remember(run: Run, watchlist_id: int) -> None:
     """Makes the run's answers the ones that the list's next recheck is compared with, unless it has newer."""
-    for field, kind in (("snapshot", REGISTRATION), ("filings", FILINGS)):
-        answer = Subquery(run.lookups.filter(gstin=OuterRef("gstin"), kind=kind).values("snapshot_id"))
-        ids = [Coalesce(one, Value(0), output_field=Watched._meta.pk) for one in (answer, f"{field}_id")]
-        Watched.objects.filter(watchlist_id=watchlist_id).update(**{field: NullIf(Greatest(*ids), Value(0))})
+    for column, kind in (("snapshot_id", REGISTRATION), ("filings_id", FILINGS)):
+        sql.change(
+            f"UPDATE verify_watched AS w SET {column} = s.id "
+            "FROM verify_lookup l JOIN verify_snapshot s ON s.id = l.snapshot_id "
+            "WHERE w.watchlist_id = %s AND l.gstin = w.gstin AND l.run_id = %s AND l.kind = %s AND NOT EXISTS "
+            f"(SELECT 1 FROM verify_snapshot old WHERE old.id = w.{column} AND old.checked_at > s.checked_at)",
+            *(watchlist_id, run.pk, kind),
+        )

@@ -20,7 +20,8 @@ def backoff(count: int) -> float:
 def free_calls(provider: Provider, adapter: Adapter, flying: int, now: float) -> int:
     if now < provider.paused_until:
         return 0
-    return max(0, (1 if provider.rests else adapter.config.concurrency) - flying)
+    feeling_its_way = provider.rests or (adapter.batches and not provider.announced_rate)
+    return max(0, (1 if feeling_its_way else adapter.config.concurrency) - flying)
 
 
 def given_up(provider: Provider, now: float) -> bool:
@@ -31,7 +32,9 @@ def observe(provider: Provider, answers: list[Answer], first_try: bool, now: flo
     failures = [answer for answer in answers if isinstance(answer, Failure)]
     answered = len(failures) < len(answers)
     if answered:
-        provider.fault, provider.trouble_since, provider.failures, provider.rests = "", 0, 0, 0
+        provider.trouble_since = provider.failures = 0
+    if answered and now >= provider.paused_until:  # a call that was out before the rest began is no probe
+        provider.fault, provider.rests = "", 0
     refusals = [failure for failure in failures if failure.fault in (Fault.KEY, Fault.CREDIT)]
     limits = [failure for failure in failures if failure.fault == Fault.RATE]
     if answered and not refusals and not limits:
@@ -58,7 +61,8 @@ def rest(provider: Provider, now: float) -> None:
     if provider.rests and now < provider.paused_until:
         return
     provider.rests += 1
-    provider.paused_until = max(provider.paused_until, now + backoff(provider.rests))
+    wait = min(backoff(provider.rests), settings.PROVIDER_PATIENCE / 2)  # no run gives up without a probe
+    provider.paused_until = max(provider.paused_until, now + wait)
     if now > provider.noticed_at + NOTICE_EVERY:
         provider.noticed_at = now
         provider.notice += f"{provider.name} {provider.fault}. It is being rested, and will be probed.\n"

@@ -59,7 +59,7 @@ class ProviderDay(models.Model):
     limited = models.PositiveIntegerField("429s", default=0)
     maybe_billed = models.PositiveIntegerField("may have billed twice", default=0)
     milliseconds = models.BigIntegerField(default=0)
-    billed = models.PositiveIntegerField("billed by provider", default=0)
+    billed = models.PositiveIntegerField(default=0)
     free = models.PositiveIntegerField("given free", default=0)
     billed_extra = models.PositiveIntegerField(default=0, help_text="Billed beyond one for each record.")
     fall = models.PositiveIntegerField(default=0)

@@ -1,0 +1,65 @@
+import io
+from datetime import date, datetime
+
+import openpyxl
+
+from tests.helpers import SAMPLES, check, download, finish, run_at, table, upload
+from tests.numbers import numbers
+
+A, B = numbers(2)
+
+
+def paper(client, run):
+    return openpyxl.load_workbook(io.BytesIO(download(client, f"/runs/{run.key}/export.xlsx")))
+
+
+def started(client, content, name="register.csv"):
+    run = run_at(upload(client, content, name))
+    client.post(f"/runs/{run.key}/start/")
+    return finish(run)
+
+
+def records(sheet):
+    header, *rows = sheet.iter_rows(values_only=True)
+    return [dict(zip(header, row, strict=True)) for row in rows]
+
+
+def test_text_stays_text(registry, owner):
+    registry.records[A] = {"name": "=1+1\ufffe\ud800", "trade": "#N/A", "street": "@चाय"}
+    run = check(owner, [A, "+91 98", "-27X", "=HYPERLINK(1)"])
+    sheet = paper(owner, run)["Rows"]
+    assert [row["Input"] for row in records(sheet)] == [A, "+91 98", "-27X", "=HYPERLINK(1)"]
+    assert (records(sheet)[0]["Legal name"], records(sheet)[0]["Trade name"]) == ("=1+1", "#N/A")
+    assert not [cell for row in sheet for cell in row if cell.data_type in "fe"]
+    rows = table(owner, run)
+    assert [row["Input"] for row in rows[1:]] == ["'+91 98", "'-27X", "'=HYPERLINK(1)"]
+    assert rows[0]["Legal name"] == "'=1+1" and rows[0]["Address"].startswith("'@चाय")
+    assert download(owner, f"/runs/{run.key}/export.csv").startswith(b"\xef\xbb\xbf")
+
+
+def test_the_user_s_own_columns_are_intact(registry, owner):
+    sheet = paper(owner, started(owner, (SAMPLES / "zoho_vendors.csv").read_bytes()))["Rows"]
+    assert [cell.value for cell in sheet["A"]][1:3] == ["460000000026049001", "460000000026049002"]
+    assert [cell.value for cell in sheet["B"]][2:4] == ["चाय वाला", "=Marigold, Stationers"]
+
+
+def test_the_working_paper(registry, owner):
+    registry.records["29ZZZFB1002Z1ZB"] = {"status": "Cancelled", "cancelled": date(2026, 1, 5), "name": "QUILLON"}
+    registry.records["27ZZZCA1001Z1ZN"] = {"name": "ZEPHYR LOOMS"}
+    book = paper(owner, started(owner, (SAMPLES / "tally_columnar.xlsx").read_bytes(), 'a"b;.xlsx'))
+    assert book.sheetnames == ["Summary", "Exceptions", "Purchase Register"]
+    summary = {row[0]: row[1] for row in book["Summary"].iter_rows(values_only=True)}
+    assert (summary["Tax at stake (₹)"], summary["Credits used"], summary["Source"]) == (2160, 2, "gstinapi_in")
+    assert [(row["Row"], row["Verdict"], row["Tax"]) for row in records(book["Exceptions"])] == [(3, "problem", 2160)]
+    register = book["Purchase Register"]
+    last = records(register)[2]
+    assert (last["Supplier Invoice No."], last["Gross Total"], last["Date"]) == ("0042", 14160, datetime(2026, 11, 9))
+    assert (last["Registered on"], last["Cancelled from"]) == (datetime(2019, 4, 12), datetime(2026, 1, 5))
+    assert register.freeze_panes == "A2" and register.auto_filter.ref == register.dimensions
+
+
+def test_an_unread_amount_is_counted_apart(registry, owner):
+    registry.unknown.update([A, B])
+    run = started(owner, f"GSTIN,IGST\n{A},about 50\n{B},20")
+    assert ("Problem", 2, 20, 1) in paper(owner, run)["Summary"].iter_rows(values_only=True)
+    assert "“about 50” could not be read" in table(owner, run)[0]["Reason"]
