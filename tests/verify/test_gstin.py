@@ -43,3 +43,8 @@ def test_a_valid_number_is_never_lost_among_other_text(before, after, n, gap):
 def test_indian_grouping():
     assert [grouped(n) for n in (999, 1000, -240118, 12345678)] == ["999", "1,000", "-2,40,118", "1,23,45,678"]
     assert [rupees(n) for n in (24011800, -1805)] == ["₹2,40,118", "-₹18.05"]
+
+
+def test_numbers_copied_without_their_spaces_or_beside_an_invoice_number():
+    a, b, c = numbers(3)
+    assert [item.gstin for item in read_paste(f"Zephyr Looms{a}{b}Active\n2526MUM00123A {c}").items] == [a, b, c]

@@ -26,7 +26,7 @@ EXCEL_EPOCH = date(1899, 12, 30)
 class Sheet(NamedTuple):
     name: str
     rows: list[tuple[int, list[Cell]]]  # each row that is not blank, with its number in the file
-    delimited: bool = False
+    widths: dict[int, int] | None = None  # in a text file: each line's cells, with the empty ones at its end
 
 
 def text(cell: Cell) -> str:

@@ -30,20 +30,23 @@ def read_delimited(text: str) -> Sheet:
     if text.count(delimiter) > MAX_CELLS * 4:
         raise too_many_cells()
     reader, rows, line, cells = split(text, delimiter), [], 1, 0
+    widths = {}
     for row in reader:
         if reader.line_num > line:
             check_quotes(row, delimiter, line)
+        width = len(row)
         while row and not row[-1].strip():
             row.pop()
         if row:
             rows.append((line, row))
+            widths[line] = width
             cells += len(row)
         if len(rows) > MAX_LINES:
             raise too_many_rows()
         if cells > MAX_CELLS:
             raise too_many_cells()
         line = reader.line_num + 1
-    return Sheet("", rows, delimited=True)
+    return Sheet("", rows, widths)
 
 
 def check_quotes(row: list[str], delimiter: str, line: int) -> None:

@@ -1,129 +1,106 @@
-"""Finds the table on a sheet: its header, its GSTIN column, and the owner's number above it."""
+"""Finds the tables on a sheet: for each, its header, its GSTIN column, and the owner's number above it."""
 
-import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
 
-from verify.intake import headings
-from verify.intake.cells import Cell, Sheet, is_empty, text
+from verify.intake import header, headings
+from verify.intake.cells import Cell, Sheet, text
 from verify.intake.numbers import holds_number, read_numbers
 
-OWN_LABEL = re.compile(r"(?:(?:taxpayer|company|our|your) (?:s )?)?gst(?:in| no)(?: uin)?")
-HEADER_WITHIN = 60
 SAMPLE = 1000
+MAX_TABLES = 30  # on one sheet
 
 
 @dataclass
-class Layout:
+class Table:
+    sheet: Sheet
     start: int = 0  # the index of the first row under the header
     paths: list[list[str]] = field(default_factory=list)  # empty if there is no header
     columns: headings.Columns = field(default_factory=dict)
     gstin_columns: list[int] = field(default_factory=list)  # the likeliest first
     own_gstin: str = ""
 
+    @property
+    def names(self) -> list[str]:
+        return [headings.plain(" ".join(path)) for path in self.paths]
 
-def find_layout(sheet: Sheet) -> Layout:
-    rows = [cells for _, cells in sheet.rows]
-    top, start = header_span(sheet)
-    paths = header_paths(rows[top:start])
-    layout = Layout(start, paths, headings.assign(paths), gstin_columns(rows[start:], paths))
-    layout.own_gstin = next((item.gstin for row in rows[:top] for item in read_numbers(joined(row)) if item.gstin), "")
-    numbered = [row for row in rows[:HEADER_WITHIN] if has_number(row)]
-    if not paths and len(numbered) == 1 and (own := labelled_number(numbered[0])):
-        return Layout(own_gstin=own)  # a cover sheet
-    if paths and layout.gstin_columns:
-        layout.columns["gstin"] = layout.gstin_columns[:1]
-    return layout
+    def name_of(self, field: str) -> str:
+        return " ".join(name for place, name in enumerate(self.names) if place in self.columns.get(field, ()))
 
 
 def joined(row: list[Cell]) -> str:
     return "\t".join(map(text, row))
 
 
-def has_number(row: list[Cell]) -> bool:
-    return any(map(holds_number, row))
+def tables_on(sheet: Sheet) -> Iterator[Table]:
+    """A different header further down begins another table, whose columns may be in another order."""
+    rows = sheet.rows
+    for count in range(1, MAX_TABLES + 1):
+        top, start = header.span([cells for _, cells in rows[: header.WITHIN]])
+        end = next_header(rows, top, start) if start and count < MAX_TABLES else len(rows)
+        name = sheet.name if count == 1 else f"{sheet.name} table {count}".strip().capitalize()
+        yield lay_out(Sheet(name, rows[:end], sheet.widths), top, start)
+        if not (rows := rows[end:]):
+            return
 
 
-def labelled_number(row: list[Cell]) -> str:
-    filled = [text(cell) for cell in row if not is_empty(cell)]
-    labelled = (value for label, value in pairwise(filled) if OWN_LABEL.fullmatch(headings.plain(label)))
-    return read_numbers(next(labelled, ""))[0].gstin
+def next_header(rows: list[tuple[int, list[Cell]]], top: int, start: int) -> int:
+    same = [cells for _, cells in rows[top:start]]
+    for index in range(start + 1, len(rows)):
+        row = rows[index][1]
+        # Rows of data have digits, so few rows get as far as being scored.
+        wordy = not any(type(cell) in (int, float) or (isinstance(cell, str) and cell[:2].isdigit()) for cell in row)
+        if wordy and row not in same and len(row) > 1 and header.score(row) > 2:
+            return index
+    return len(rows)
 
 
-def heading_score(row: list[Cell]) -> int:
-    words = [cell for cell in row[:300] if isinstance(cell, str)]
-    known = [cell for cell in words if headings.is_heading(cell)]
-    if has_number(row) or len(words) < sum(cell is not None for cell in row[:300]) / 2:
-        return 0
-    return len(known) + any(headings.GSTIN.search(headings.plain(cell)) for cell in known)
+def lay_out(sheet: Sheet, top: int, start: int) -> Table:
+    rows = [cells for _, cells in sheet.rows]
+    table = Table(sheet, start, header.paths(rows[top:start]))
+    table.own_gstin = next((item.gstin for row in rows[:top] for item in read_numbers(joined(row)) if item.gstin), "")
+    ranks = rank_gstin_columns(rows[start:], table.names)
+    table.gstin_columns = best = sorted(ranks, key=lambda place: (ranks[place], -place), reverse=True)
+    if not table.paths and len(rows) < header.WITHIN:
+        numbered = list(filter(header.has_number, rows))
+        if len(numbered) == 1 and header.is_labelled(numbered[0]):  # it may be a cover sheet
+            table.own_gstin = next((item.gstin for item in read_numbers(joined(numbered[0])) if item.gstin), "")
+    if table.paths and best:
+        names = table.names + [""] * (max(best) + 1)
+        named = ranks[best[0]][2]
+        # Side by side with nothing to choose between them: every number in the row is read.
+        if (
+            len(best) > 1
+            and ranks[best[0]][:4] == ranks[best[1]][:4]
+            and (names[best[0]] == names[best[1]] or not named)
+        ):
+            return table
+        table.columns = headings.assign(table.paths, bool(headings.CUSTOMER.search(names[best[0]]))) | {
+            "gstin": best[:1]
+        }
+    return table
 
 
-def header_span(sheet: Sheet) -> tuple[int, int]:
-    """The indexes of the header's first row and of the row after its last; (0, 0) if there is none."""
-    rows = [cells for _, cells in sheet.rows[:HEADER_WITHIN]]
-    numbered = [index for index, row in enumerate(rows) if has_number(row)]
-    # One number may stand above the header: the owner's.
-    scores = [heading_score(row) for row in rows[: numbered[1] if len(numbered) > 1 else None]]
-    if max(scores, default=0) < 2:
-        unknown = numbered and numbered[0] > 0 and is_unknown_header(rows[numbered[0] - 1], rows[numbered[0]])
-        return (numbered[0] - 1, numbered[0]) if unknown else (0, 0)
-    # Of equals, the last before the data: a title can mention GSTINs too.
-    best = [index for index, score in enumerate(scores) if score == max(scores)]
-    top = max((index for index in best if not any(best[0] < at < index for at in numbered)), default=best[0])
-    end = top + 1
-    while top > 0 and groups_over(rows[top - 1], rows[top]):
-        top -= 1
-    while end < len(rows) and heading_score(rows[end]) and groups_over(rows[end - 1], rows[end]):
-        end += 1
-    return top, end
-
-
-def is_unknown_header(row: list[Cell], first_data: list[Cell]) -> bool:
-    place = next(place for place, cell in enumerate(first_data) if holds_number(cell))
-    wordy = all(isinstance(cell, str) and not re.search(r"\d", cell) for cell in row if cell is not None)
-    return wordy and place < len(row) and bool(read_numbers(text(row[place]))[0].fault)
-
-
-def groups_over(upper: list[Cell], lower: list[Cell]) -> bool:
-    """Whether `upper` is the top of a merged header: it spans columns, and names what `lower` leaves open."""
-    filled = [(place, text(cell)) for place, cell in enumerate(upper) if not is_empty(cell)]
-    if len(filled) < 2 or has_number(upper) or not all(isinstance(cell, str | None) for cell in upper):
-        return False
-    over_gap = any(place >= len(lower) or is_empty(lower[place]) for place, word in filled if headings.is_heading(word))
-    spans = any(is_empty(cell) for cell in upper) or len(upper) < len(lower)
-    grouping = any(re.match(r"original|revised|[ics]gst\b", headings.plain(word)) for _, word in filled)
-    return spans and (over_gap or grouping) and upper != lower
-
-
-def header_paths(header: list[list[Cell]]) -> list[list[str]]:
-    width = max(map(len, header), default=0)
-    grid = [[text(cell) for cell in row] + [""] * (width - len(row)) for row in header]
-    for level, row in enumerate(grid[:-1]):
-        for place in range(1, width):  # a merged cell has its text in its first column only
-            if not row[place] and any(below[place] for below in grid[level + 1 :]):
-                row[place] = row[place - 1] if any(below[place - 1] for below in grid[level + 1 :]) else ""
-    return [list(dict.fromkeys(filter(None, column))) for column in zip(*grid, strict=True)]
-
-
-def gstin_columns(rows: list[list[Cell]], paths: list[list[str]]) -> list[int]:
-    def names(place: int) -> str:
-        return headings.plain(" ".join(paths[place])) if place < len(paths) else ""
-
-    named = [place for place in range(len(paths)) if headings.GSTIN.search(names(place))]
-    found: dict[int, set[str]] = defaultdict(set)
+def rank_gstin_columns(rows: list[list[Cell]], names: list[str]) -> dict[int, tuple[int, ...]]:
+    named = {place for place, name in enumerate(names) if headings.GSTIN.search(name)}
+    found: dict[int, Counter[str]] = defaultdict(Counter)
     for sample in (rows[:: len(rows) // SAMPLE + 1], rows):
+        found.clear()
         for row in sample:
             for place, cell in enumerate(row):
                 if holds_number(cell):
-                    found[place].add(cell)
-        if found and set(named) <= found.keys():
+                    found[place][cell] += 1
+        if found and named <= found.keys():
             break
+    varied = max((numbers.total() for numbers in found.values() if len(numbers) > 1), default=0)
 
-    def likelihood(place: int) -> tuple[bool, ...]:
-        name = names(place)
-        return not headings.NOT_THE_PARTY.search(name), place in named, bool(headings.SUPPLIER.search(name))
+    def rank(place: int) -> tuple[int, ...]:
+        name, numbers = names[place] if place < len(names) else "", found.get(place, Counter())
+        # One number all the way down, beside a column of many, is the owner's.
+        constant = len(numbers) == 1 and 1 < numbers.total() <= 2 * varied
+        party = not headings.NOT_THE_PARTY.search(name)
+        return party, not constant, place in named, bool(headings.SUPPLIER.search(name)), len(numbers)
 
     # The party's column stays the party's even if it is empty and the e-commerce operator's is not.
-    candidates = found.keys() | set(named if found.keys() & set(named) else ())
-    return sorted(candidates, key=lambda place: (likelihood(place), len(found.get(place, ())), -place), reverse=True)
+    return {place: rank(place) for place in found.keys() | (named if found.keys() & named else set())}

@@ -15,8 +15,13 @@ WORD = re.compile(r"([0-9A-Z]+)([^0-9A-Z]*)")
 INNER_GAP = re.compile(r" {0,2}[-–—_/]? {0,2}|\.")
 # Near enough to a GSTIN to be a mistyped one, and unlike an invoice or account number.
 ATTEMPT = re.compile(r"(?=.{12,18}$)(?=.?[0-9]).{1,4}[A-Z]{3}.{0,2}[0-9OIS]{3}.*[A-Z].*")
+NEAR_MISS = re.compile(r".{1,3}[A-Z]{4}")
 HINT = re.compile(r"[A-Za-z]{3}.{0,5}[0-9OIS]{3}")  # cheap to test, and true of every number and attempt
-NO_NUMBER = {"", "0", "NA", "NIL", "NULL", "NONE", "URP", "URD", "UNREGISTERED", "NOTAPPLICABLE"}
+GLUED = re.compile(f"(?=({gstin.USUAL.pattern}))")  # copying from a PDF can lose the spaces around it
+NO_NUMBER = re.compile(
+    "|0|NA|NIL|NULL|NONE|NO|URP|URD|(UN|NOT|NON)REG(D|ISTERED)?(DEALER|PERSON|SUPPLIER|VENDOR|PARTY)?"
+    "|NOT(APPLICABLE|AVAILABLE|PROVIDED)|IMPORTS?|OVERSEAS|EXEMPT(ED)?|CONSUMER|CASH"
+)
 
 
 def plain(text: str) -> str:
@@ -42,6 +47,7 @@ def candidates(text: str) -> Iterator[str]:
         elif gstin.USUAL.fullmatch(joined):
             yield joined
         else:
+            yield from filter(gstin.is_valid, GLUED.findall(words[start][0]) if len(words[start][0]) > 18 else ())
             end = start + 1
         start = end
 
@@ -59,11 +65,13 @@ def read_numbers(text: str) -> list[Item]:
         return [Item(text, text)]
     typed = one_line(text, INPUT_LIMIT)
     found = list(candidates(text))
+    if len(found) > 1 and any(map(gstin.is_valid, found)):  # beside one, an invoice number is no attempt
+        found = [one for one in found if gstin.is_valid(one) or gstin.repair(one) or NEAR_MISS.match(one)]
     if found:
         return [item_for(typed if len(found) == 1 else number, number) for number in found]
     unlabelled = LABEL.sub("", plain(text))
     columns = ["".join(filter(str.isalnum, column)) for column in unlabelled.split("\t")]
-    if all(column in NO_NUMBER for column in columns) or {"NA", "URP"} & set(columns):
+    if all(NO_NUMBER.fullmatch(column) for column in columns) or {"NA", "URP"} & set(columns):
         return [Item(typed)]
     pan = re.search(rf"\b{gstin.PAN}\b", unlabelled)
     whole = "".join(columns)

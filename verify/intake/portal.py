@@ -8,9 +8,9 @@ from verify.intake.items import MAX_LINES, Unreadable, too_many_rows
 
 # A heading -> the keys that hold it in one file or another.
 DOCUMENT = {
-    "Invoice number": ("inum", "ntnum", "nt_num", "docnum"),
+    "Invoice number": ("inum", "ntnum", "nt_num", "docnum", "boenum"),
     "Note type": ("typ", "ntty", "doctyp"),
-    "Invoice date": ("dt", "idt", "nt_dt", "docdt"),
+    "Invoice date": ("dt", "idt", "nt_dt", "docdt", "boedt"),
     "Invoice value": ("val",),
     "Reverse charge": ("rev", "rchrg"),
 }
@@ -22,7 +22,9 @@ AMOUNTS = {
     "Cess": ("cess", "csamt"),
 }
 AMENDED = {"Original invoice number": ("oinum", "ontnum", "ont_num"), "Original date": ("oidt", "ontdt", "ont_dt")}
-SECTIONS = ("b2b", "b2ba", "cdnr", "cdnra", "cdn", "cdna", "ecom", "ecoma", "isd", "isda")
+DOCUMENT_LISTS = ("inv", "nt", "doclist", "boe")
+SECTIONS = ("b2b", "b2ba", "cdnr", "cdnra", "cdn", "cdna", "ecom", "ecoma", "isd", "isda", "impgsez")
+OUTWARD = {"gt", "hsn", "b2cs", "b2cl", "doc_issue"}  # only a GSTR-1 has these
 NOT_PORTAL = "This JSON is not a GSTR-2A or 2B with invoices in it. Download it again from the GST portal."
 
 
@@ -35,7 +37,7 @@ def read_portal(text: str) -> list[Sheet]:
         data = whole.get("data", whole)
         groups = {"": data.get("docdata", data), " (rejected)": data.get("docRejdata", {})}
         sheets = [
-            section(name.upper() + suffix, group[name])
+            section(name.upper() + suffix, group[name], "recipient" if OUTWARD & data.keys() else "supplier")
             for suffix, group in groups.items()
             for name in SECTIONS
             if group.get(name)
@@ -47,11 +49,12 @@ def read_portal(text: str) -> list[Sheet]:
     return [Sheet("Return", [(1, ["GSTIN", value(data, ("gstin",))])]), *sheets]
 
 
-def section(name: str, suppliers: list[dict[str, Any]]) -> Sheet:
+def section(name: str, suppliers: list[dict[str, Any]], party: str) -> Sheet:
     amended = AMENDED if name.endswith("A") else {}
-    rows: list[list[Cell]] = [["GSTIN of supplier", "Trade/Legal name", *DOCUMENT, *AMOUNTS, *amended]]
+    rows: list[list[Cell]] = [[f"GSTIN of {party}", "Trade/Legal name", *DOCUMENT, *AMOUNTS, *amended]]
     for supplier in suppliers:
-        for document in supplier.get("inv") or supplier.get("nt") or supplier.get("doclist") or [{}]:
+        documents: list[dict[str, Any]] = next(filter(None, map(supplier.get, DOCUMENT_LISTS)), [{}])
+        for document in documents:
             rows.append([
                 *(value(supplier, (key,)) for key in ("ctin", "trdnm")),
                 *(value(document, keys) for keys in DOCUMENT.values()),

@@ -8,18 +8,15 @@ from datetime import date
 from typing import NamedTuple
 
 from verify.gstin import PAN, is_valid
-from verify.intake import cells
-from verify.intake.cells import Cell, Sheet, is_empty, text
-from verify.intake.headings import plain
+from verify.intake import cells, headings
+from verify.intake.cells import Cell, is_empty, text
+from verify.intake.filler import Filler
 from verify.intake.items import Item
-from verify.intake.layout import Layout, joined
+from verify.intake.layout import Table, joined
 from verify.intake.numbers import holds_number, read_numbers
 from verify.text import one_line
 
-TOTAL = re.compile(
-    r"\W*(?:(?:grand|sub|net|page)\W*)?totals?\b(?:\W*| (?:for|of) .*)|(?:opening|closing) balance", re.I
-)
-CREDIT_NOTE = re.compile(r"credit ?(?:note|memo)|vendor credit|^cr?n$|^cr\.? note|purchase return", re.I)
+CREDIT_NOTE = r"credit ?(?:note|memo)|vendor credit|^cr?n$|^cr\.? note|purchase return"
 YES = {"y", "yes", "true", "1"}
 CELLS_KEPT = 5  # times for one line, however many numbers it holds
 
@@ -28,62 +25,74 @@ Document = tuple[str, bool, str, date | None]  # the supplier, whether it is a c
 
 class Line(NamedTuple):
     item: Item
-    document: Document
-    amends: Document | None
+    document: Document | None = None
+    amends: Document | None = None
 
 
-def read_table(sheet: Sheet, index: int, layout: Layout, left_out: Counter[str]) -> Iterator[Line]:
-    above = {joined(row) for _, row in sheet.rows[: layout.start]}
-    place = {field: places[0] for field, places in layout.columns.items() if places}
-    width = len(layout.paths)
-    bare_c = "type" in place and bool(re.search("note|document", plain(" ".join(layout.paths[place["type"]]))))
-    for line, row in sheet.rows[layout.start :]:
+def read_table(table: Table, index: int, left_out: Counter[str]) -> Iterator[Line]:
+    place = {field: places[0] for field, places in table.columns.items() if places}
+    width, filler, reduces, overflowing = len(table.paths), Filler(table), reducing_types(table), too_wide(table)
+    names = table.names + [""] * (max(table.gstin_columns) + 1)
+    others = [
+        at
+        for at in table.gstin_columns
+        if at != place.get("gstin", at) and not headings.NOT_THE_PARTY.search(names[at])
+    ]
+    # With no header, or a header of one word, a line is read as a pasted one is.
+    by_column = "gstin" in place and width != 1
+    for line, row in table.sheet.rows[table.start :]:
         value = {field: row[at] for field, at in place.items() if at < len(row)}
-        # With no header, or a header of one word, a line is read as a pasted one is.
-        items = read_numbers(text(value.get("gstin")) if "gstin" in place and width != 1 else joined(row))
-        first, kind = items[0], text(value.get("type"))
-        shifted = sheet.delimited and 1 < width < len(row)
-        if not first.gstin and width > 1 and (shifted or len(layout.gstin_columns) == 1):
+        items, shifted = read_numbers(text(value.get("gstin")) if by_column else joined(row)), line in overflowing
+        if by_column and not items[0].gstin and (shifted or len(table.gstin_columns) == 1):
             strays = [cell for cell in row if isinstance(cell, str) and is_valid(cell.strip().upper())]
-            if strays and (shifted or not holds_number(first.input)):
+            if strays and (shifted or not holds_number(items[0].input)):
                 items, shifted = read_numbers(strays[0]), True
-                first = items[0]
-        if why := why_left_out(first, row, value, width, above):
-            left_out[why] += 1
-            continue
-        credit_note = bool(CREDIT_NOTE.search(kind)) or (bare_c and kind.lower() in ("c", "credit"))
+        first, negative = items[0], bool(reduces.search(text(value.get("type"))))
         if shifted:
             first.notes = "This row's cells do not line up with the header, so only its GSTIN was read.\n"
             first.tax_unread = "tax" in place
         else:
             read_fields(first, value)
-            read_tax(first, [row[at] for at in layout.columns.get("tax", ()) if at < len(row)], credit_note)
+            read_tax(first, [row[at] for at in table.columns.get("tax", ()) if at < len(row)], negative)
+        if why := filler.why(first, row, value):
+            left_out[why] += 1
+            continue
+        if by_column and (
+            unread := sum(holds_number(row[at]) and row[at] != first.input for at in others if at < len(row))
+        ):
+            left_out["GSTIN in another column"] += unread
         first.sheet, first.line = index, line
         first.cells = cells.pack(row) if len(items) <= CELLS_KEPT else ""
         original = text(value.get("original_invoice")).upper()
-        amends = (first.gstin, credit_note, original, cells.day(value.get("original_date"))) if original else None
-        yield Line(first, (first.gstin, credit_note, first.invoice.upper(), first.invoice_date), amends)
+        amends = (first.gstin, negative, original, cells.day(value.get("original_date"))) if original else None
+        yield Line(first, (first.gstin, negative, first.invoice.upper(), first.invoice_date), amends)
         for other in items[1:]:  # the tax stays with the first, so that it counts once
-            same_line = {"input": other.input, "gstin": other.gstin, "fault": other.fault, "repair": other.repair}
-            yield Line(replace(first, tax=None, tax_unread=False, **same_line), ("", False, "", None), None)  # type: ignore[arg-type]
+            same_line = replace(first, tax=None, tax_unread=False)
+            yield Line(replace(same_line, input=other.input, gstin=other.gstin, fault=other.fault, repair=other.repair))
 
 
-def why_left_out(item: Item, row: list[Cell], value: dict[str, Cell], width: int, above: set[str]) -> str:
-    if text(value.get("invoice")).lower().endswith("-total"):
-        return "total"
-    if (not item.gstin or item.input != item.gstin or len(row) < 3) and joined(row) in above:
-        return "repeated heading"
-    if item.gstin or holds_number(item.input):
-        return ""
-    filled = [cell for cell in row if not is_empty(cell)]
-    if any(isinstance(cell, str) and len(cell) < 80 and TOTAL.fullmatch(cell.strip()) for cell in filled):
-        return "total"
-    if width < 3 or not all(is_empty(value.get(field)) for field in ("name", "invoice")):
-        return ""
-    if len(filled) == 1 and len(text(filled[0]).split()) > 2:
-        return "line of text"
-    only_sums = filled and not item.input and all(cells.paise(cell) is not None for cell in filled)
-    return "total" if only_sums and "name" in value and is_empty(value.get("date")) else ""
+def reducing_types(table: Table) -> re.Pattern[str]:
+    """What marks a row whose tax reduces the credit. A buyer books a supplier's credit note as a debit note."""
+    heading = table.name_of("type")
+    more = (
+        "|debit note"
+        if re.search("voucher|vch", heading)
+        else "|^c$|^credit$"
+        if re.search("note|doc", heading)
+        else ""
+    )
+    return re.compile(CREDIT_NOTE + more, re.IGNORECASE)
+
+
+def too_wide(table: Table) -> set[int]:
+    """The lines of a text file on which a comma that was not quoted has pushed cells to the right."""
+    widths, rows = table.sheet.widths, table.sheet.rows
+    if not widths or len(table.paths) < 2:
+        return set()
+    expected = max(len(table.paths), widths[rows[table.start - 1][0]])
+    # Some programs end every row but the header with a delimiter.
+    trailing = len(rows) > table.start + 1 and all(widths[line] > expected for line, _ in rows[table.start :])
+    return {line for line, row in rows[table.start :] if widths[line] > expected + trailing or len(row) > expected}
 
 
 def quoted(cell: Cell) -> str:

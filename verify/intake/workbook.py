@@ -12,7 +12,7 @@ from verify.intake.items import MAX_CELLS, MAX_LINES, Refused, Unreadable, too_m
 
 MAX_UNPACKED = 250 * 2**20
 SECONDS = 40
-DAMAGED = "This workbook is damaged or incomplete. Download it again, or open it in Excel and save a new copy."
+DAMAGED = "This workbook is damaged or incomplete. Open it in Excel and save a new .xlsx, with no password."
 PASSWORD = "This workbook is password-protected. Remove the password (File, Info, Protect Workbook) and save it."
 
 
@@ -30,6 +30,8 @@ def check_zip(content: bytes) -> None:
 def read_workbook(content: bytes) -> list[Sheet]:
     if content.startswith(b"PK"):
         check_zip(content)
+    elif "EncryptedPackage".encode("utf-16-le") in content:  # the stream in which Excel wraps a locked .xlsx
+        raise Unreadable(PASSWORD)
     command = [sys.executable, "-P", str(Path(__file__).with_name("workbook_child.py")), str(MAX_LINES), str(MAX_CELLS)]
     try:
         child = subprocess.run(command, input=content, capture_output=True, timeout=SECONDS)

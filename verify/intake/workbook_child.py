@@ -5,13 +5,16 @@ calamine allocates a sheet densely, so one far-away cell can abort the process t
 
 import io
 import pickle
+import re
 import sys
 from contextlib import suppress
+from datetime import date
 from typing import Any
 
-from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTypeEnum
+from python_calamine import CalamineWorkbook, CellError, MergedCellsNotSupported, PasswordError, SheetTypeEnum
 
-MEMORY = 2**30
+MEMORY = 700 * 2**20
+GSTIN = re.compile(r"[0-9]{2}[A-Z0-9]{13}", re.IGNORECASE)
 
 
 def read(content: bytes, max_rows: int, max_cells: int) -> list[Any] | str:
@@ -24,7 +27,10 @@ def read(content: bytes, max_rows: int, max_cells: int) -> list[Any] | str:
         max_cells -= (last_row + 1) * (last_column + 1)
         if max_cells < 0:
             return "cells"
-        for line, row in enumerate(sheet.to_python(False, preserve_errors=True, empty_as_none=True), 1):
+        grid = sheet.to_python(False, preserve_errors=True, empty_as_none=True)
+        with suppress(MergedCellsNotSupported):
+            fill_down(grid, sheet.merged_cell_ranges)
+        for line, row in enumerate(grid, 1):
             while row and (row[-1] is None or (isinstance(row[-1], str) and not row[-1].strip())):
                 row.pop()
             if row:
@@ -34,6 +40,15 @@ def read(content: bytes, max_rows: int, max_cells: int) -> list[Any] | str:
             return "rows"
         sheets.append((about.name, rows))
     return sheets
+
+
+def fill_down(grid: list[list[Any]], merged: list[tuple[tuple[int, int], tuple[int, int]]]) -> None:
+    """A supplier merged over its invoices belongs to each of them. An amount does not: it would count twice."""
+    for (top, left), (bottom, _) in merged:
+        row = grid[top] if top < bottom and top < len(grid) else []
+        if left < len(row) and isinstance(row[left], str | date) and any(GSTIN.search(str(cell)) for cell in row):
+            for below in grid[top + 1 : bottom + 1]:
+                below[left] = None if re.fullmatch(r"[^A-Za-z/-]*", str(row[left])) else row[left]
 
 
 def main() -> None:
@@ -48,8 +63,8 @@ def main() -> None:
         result = "password"
     except MemoryError:
         result = "cells"
-    except BaseException:  # a Rust panic is no Exception
-        result = "damaged"
+    except BaseException as error:  # a Rust panic is no Exception
+        result = "cells" if "limit exceeded" in str(error) else "damaged"
     pickle.dump(result, sys.stdout.buffer)
 
 
