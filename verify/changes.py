@@ -15,8 +15,12 @@ BACK_EFFECT, CANCELLED, SUSPENDED, STATUS, COMPOSITION, OVERDUE, RESTORED, RENAM
 Changes = Iterator[tuple[int, str]]
 
 
-def changes(gstin: str, finding: Finding, extensions: filing.Extensions) -> list[tuple[int, str]]:
+def changes(
+    gstin: str, finding: Finding, extensions: filing.Extensions, watching: bool = False
+) -> list[tuple[int, str]]:
     before, now = finding.earlier, finding.seen
+    if watching and now and not before and not now.active:  # nothing to compare with, but it must be heard
+        return [(STATUS, f"First check: {now.status or 'no status given' if now.found else 'not in the registry'}.")]
     if not before or not now or now.checked_at < before.checked_at:
         return []
     if not (before.found and now.found):

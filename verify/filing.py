@@ -71,8 +71,10 @@ def returns(gstin: str, record: Seen, filings: Seen, extensions: Extensions) -> 
     chosen = {month_from(quarter): quarterly for quarter, quarterly in history["quarterly"].items()}
     # A supplier that joined or left the composition scheme owed the other scheme's returns before.
     required = forms_required(gstin, record)
-    other_scheme = [month for form, month in filed if (form == "CMP08") != ("CMP08" in required)]
-    start = max(start, max(other_scheme, default=0) + 1)
+    if other_scheme := [month for form, month in filed if (form == "CMP08") != ("CMP08" in required)]:
+        # The change came at the first return under this scheme, or may be in a quarter not reported yet.
+        since = [month for form, month in filed if form in required and month > max(other_scheme)]
+        start = max(start, min([max(other_scheme) + 4, *since]))
 
     def periods(form: str) -> Iterator[tuple[int, int]]:
         for quarter in range(start - start % 3, end + 1, 3):

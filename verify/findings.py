@@ -22,6 +22,8 @@ OUTCOMES = {
     PENDING: "Waiting",
 }
 
+NO_RECORD = "no_record"  # a filing history waits, deferred, for a registration that owes returns
+
 # Why a lookup was deferred or failed.
 WHY = {
     "credit": "no credits were left",

@@ -27,6 +27,7 @@ class Context:
     customers: bool = False  # a GSTR-1: the parties are not suppliers
     from_portal: bool = False  # its names came from the registry, not from the books
     extensions: filing.Extensions = field(default_factory=dict)
+    watching: bool = False  # a watchlist's recheck
 
 
 class Verdict(NamedTuple):

@@ -4,8 +4,9 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.steps import QUIET
+
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
-QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
 expect.set_options(timeout=60_000)
 
 
@@ -15,7 +16,7 @@ def browser():
     if not path:
         (pytest.fail if os.environ.get("TEST_REQUIRE_BROWSER") else pytest.skip)("There is no Chromium on PATH.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=[*QUIET.split(), "--disable-sync"])
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+QUIET = [f"--disable-{what}" for what in ("gpu", "quic", "background-networking", "component-update", "sync")]
+
 
 def paste(page, gstins):
     page.goto("/")

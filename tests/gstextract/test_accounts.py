@@ -51,7 +51,7 @@ def test_on_a_public_site_they_wait_for_a_confirmed_address(db, settings):
     assert "25 credits" in client.get("/dashboard/").text
     client.post("/accounts/email/", {"email": "second@example.com", "action_add": ""})
     client.post(link_in_mail())
-    assert (User.objects.get().email, Lot.objects.count()) == ("second@example.com", 1)
+    assert (User.objects.get().emailaddress_set.filter(verified=True).count(), Lot.objects.count()) == (2, 1)
 
 
 def test_a_visitor_s_run_follows_them_and_spends_nothing_until_resumed(registry, client):

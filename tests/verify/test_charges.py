@@ -204,3 +204,26 @@ def test_samples_never_go_to_a_provider(registry, owner):
     finish()
     assert Counter(column(owner, run, "Verdict")) == {"ok": 5, "problem": 4, "review": 1}
     assert (Run.objects.count(), registry.calls.total(), balance(owner)) == (2, 0, 100)
+
+
+def test_deleting_a_run_does_not_make_its_calls_free(registry, owner):
+    release = Event()
+    registry.latency = lambda gstin: release.wait(20) and 0
+    with Dispatcher():
+        run = paste(owner, numbers(20))
+        wait_until(lambda: registry.calls.total() == 8)
+        assert "still out" in owner.post(f"/runs/{run.key}/delete/", follow=True).text
+        release.set()
+        wait_for_runs()
+    assert balance(owner) == 92
+
+
+def test_a_resumed_run_says_how_old_a_cached_answer_is(registry, settings):
+    settings.SESSION_COOKIE_AGE = 10**8
+    with freeze_time("2026-06-01", tick=True) as clock:
+        broke = member("broke@example.com")
+        run = check(broke, numbers(1))
+        check(member(credits=1), numbers(1))
+        clock.move_to("2026-06-21")
+        broke.post(f"/runs/{run.key}/resume/")
+        assert "20 days earlier" in column(broke, run, "Reason")[0]

@@ -80,7 +80,9 @@ def test_periods_outside_the_registration_and_kinds_that_file_no_3b_are_skipped(
 
 def test_a_supplier_that_left_composition_owed_no_3b_before():
     rows = filed(last=date(2026, 3, 1), days=[("CMP08", 18)], every=3) + filed(date(2026, 4, 1))
-    assert overdue(rows, date(2026, 9, 25), False) == []
+    mid_quarter = filed(last=date(2026, 6, 1), days=[("CMP08", 18)], every=3) + filed(date(2026, 5, 1))
+    days = [date(2026, 4, 1) + timedelta(n) for n in range(200)]
+    assert not [day for day in days if overdue(rows, day, False) or overdue(mid_quarter, day + timedelta(45), False)]
 
 
 @pytest.mark.parametrize(

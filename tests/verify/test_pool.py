@@ -1,10 +1,12 @@
 """Several providers working as one."""
 
 from collections import Counter
+from datetime import UTC, datetime
 
 import pytest
 import requests
 from django.core import mail
+from freezegun import freeze_time
 
 from gstextract import housekeeping
 from gstextract.staff.registry import explain
@@ -147,7 +149,7 @@ def test_one_gstextract_verifies_1000_numbers_through_another(registry, install,
     registry.unknown.update(numbers(20, 500))
     install.run("grant", "relay@example.com", 600, "--create")
     key = install.run("apikey", "relay@example.com").stdout.split()[-1]
-    upstream = install.serve(GSTEXTRACT_API_RATE="300", **registry.environment())
+    upstream = install.serve(GSTEXTRACT_API_RATE="150", **registry.environment())
     settings.PROVIDERS = [Config("batch", f"{upstream.url}/api", key, concurrency=4)]
     user = member(credits=2000)
 
@@ -164,3 +166,38 @@ def test_one_gstextract_verifies_1000_numbers_through_another(registry, install,
     assert day.billed == day.fall == day.found - day.free == 980
     reply = requests.post(f"{upstream.url}/api/v1/gstin/batch", json={"requests": []}, headers={"x-api-key": key})
     assert reply.headers["x-api-remaining-credits"] == str(1600 - 980)
+
+
+@pytest.mark.parametrize("fault, bad, concurrency", [("html", 40, 8), ("401", 1, 1)])
+def test_bad_numbers_at_the_head_of_a_list_do_not_fail_the_rest(registry, owner, settings, fault, bad, concurrency):
+    settings.PROVIDERS, settings.RATE_WINDOW = [registry.config(concurrency=concurrency)], 0.5
+    registry.fault = lambda gstin: fault if gstin in numbers(bad) else None
+    assert column(owner, check(owner, numbers(70))) == ["failed"] * bad + ["charged"] * (70 - bad)
+
+
+def test_filing_histories_get_their_turn_under_a_rate_limit(second, owner, settings):
+    check(owner, numbers(2))
+    settings.PROVIDERS, large = [second.config(rate=20)], member("large@example.com", credits=1000)
+    with Dispatcher():
+        behind = paste(large, numbers(300, 1000))
+        wait_until(lambda: second.calls.total() > 22)
+        run = paste(owner, numbers(2), filings="on")
+        wait_until(lambda: column(owner, run, "Credits") == ["1", "1"], every=0.2)
+        assert "pending" in column(large, behind)
+
+
+def test_a_batch_item_that_is_always_turned_away_is_given_up(fakes, settings, owner):
+    fake = fakes("batch")
+    settings.PROVIDERS = [fake.config()]
+    fake.batch = lambda records: (200, {"results": [{"status": "error", "code": 429, "retryAfter": 0.01}]})
+    assert (column(owner, check(owner, numbers(1))), fake.calls.total()) == (["failed"], 10)
+
+
+def test_a_relay_may_not_answer_with_something_older_than_we_have_had(fakes, settings, owner):
+    fake = fakes("batch")
+    settings.PROVIDERS, fake.unknown = [fake.config()], set(numbers(1))
+    with freeze_time("2026-06-10", tick=True) as clock:
+        check(owner, numbers(1))
+        clock.move_to("2026-06-11")
+        fake.unknown, fake.checked_at = set(), datetime(2026, 6, 1, tzinfo=UTC)
+        assert (column(owner, check(owner, numbers(1))), balance(owner)) == (["failed"], 100)

@@ -1,5 +1,8 @@
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
+import pytest
+from django.db import connection
 from freezegun import freeze_time
 
 from tests.helpers import SAMPLES, balance, check, column, finish, member, run_at, upload
@@ -72,3 +75,17 @@ def test_a_visitor_is_asked_to_sign_up(db, client):
 def test_an_oversized_upload_is_refused_unread(owner):
     response = upload(owner, bytes(22 * 2**20))
     assert response.status_code == 413 and "20 MB" in response.text
+
+
+@pytest.mark.parametrize("other", [{}, {"0-use": "on", "0-gstin": 0, "0-tax": 1}])
+def test_starting_while_another_request_starts_or_revises(registry, owner, other):
+    def send(form):
+        response = owner.post(f"/runs/{run.key}/start/", form)
+        connection.close()
+        return response.status_code
+
+    for _ in range(5):
+        run = run_at(upload(owner, f"GSTIN,Levy\n{A},5"))
+        with ThreadPoolExecutor(2) as pool:
+            assert list(pool.map(send, [{}, other])) == [302, 302]
+    assert Run.objects.count() == 5

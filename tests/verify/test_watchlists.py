@@ -11,7 +11,7 @@ from django.test import Client
 from freezegun import freeze_time
 
 from tests.filers import filed, filed_quarterly
-from tests.helpers import balance, check, column, download, finish, member, run_at, table
+from tests.helpers import balance, check, column, download, finish, member, paste, run_at, table
 from tests.numbers import numbers
 from verify.changes import changes
 from verify.dates import INDIA
@@ -195,3 +195,40 @@ def test_changes(now, said):
     before = Seen(1, True, "a", then, "ZEPHYR LIMITED", "", "Active", "Regular", "7, Spindle Lane, Pune, 411001")
     finding = Finding(seen=before._replace(checked_at=then + timedelta(30), **now), earlier=before, active_at=then)
     assert " ".join(text for _, text in changes(PUNCTUAL, finding, {})) == said
+
+
+def test_a_recheck_keeps_an_overdue_flag(sandbox):
+    with freeze_time("2026-05-25", tick=True) as clock:
+        user = member(credits=100)
+        first = check(user, [DEFAULTER], filings="on")
+        clock.move_to("2026-06-05")
+        second = finish(run_at(user.post(f"/runs/{first.key}/recheck/", {"gstin": DEFAULTER})))
+        assert (column(user, second, "Verdict"), second.credits) == (["review"], 1)
+
+
+def test_a_supplier_saved_before_it_was_checked_is_still_watched(sandbox):
+    with freeze_time("2026-01-01", tick=True) as clock:
+        user = member(credits=100)
+        unanswered = paste(user, [PUNCTUAL, BACK_DATED])
+        user.post(f"/runs/{unanswered.key}/cancel/")
+        watch(user, unanswered)
+        check(user, [PUNCTUAL])
+        sandbox.records.update(dict.fromkeys(SUPPLIERS, {"status": "Suspended"}))  # noqa: RUF024
+        changed = changes_in(user, night(clock, "2026-01-25"))
+    assert changed == {PUNCTUAL: "Suspended.", BACK_DATED: "First check: Suspended."}
+
+
+def test_two_rechecks_of_one_list_at_once_are_one_run(sandbox, owner):
+    def recheck(form):
+        response = owner.post(f"{watchlist.get_absolute_url()}recheck/", {"submission": form})
+        connection.close()
+        return response["Location"]
+
+    watchlist = watch(owner, paste(owner, SUPPLIERS))
+    with ThreadPoolExecutor(4) as pool:
+        assert len(set(pool.map(recheck, "abcd"))) == 1
+
+
+def test_no_history_is_bought_for_a_registration_that_files_no_returns(sandbox, owner):
+    sandbox.records[PUNCTUAL] = {"type": "Input Service Distributor (ISD)"}
+    assert [check(owner, [PUNCTUAL], filings="on").credits for _ in range(2)] == [1, 0]

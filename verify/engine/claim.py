@@ -8,7 +8,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from billing import counters, sql
-from verify.engine import endings, health, pace
+from verify.engine import endings, health, pace, snapshots
 from verify.engine.calls import Call, Claim, Source
 from verify.models import Run
 from verify.registry.answers import FILINGS, REGISTRATION, Ask
@@ -58,8 +58,10 @@ def claim(dispatcher: str, source: Source, runs: list[Run], turns: Turns, now: f
         share = max(1, (slots - len(taken)) // len({run.pk for run, _ in queues}))
         left = 0 if run.stop else run.pending - turns.flying[run.pk]
         small_run = left if run.asked <= pace.SMALL_RUN else 0
-        wanted = min(share, left, pace.room(provider, adapter, kind, now, small_run))
-        lookups = next_up(run, kind, source, wanted, now) if wanted > 0 else []
+        room = pace.room(provider, adapter, kind, now, small_run)
+        if left > 0 and not room and adapter.calls_for[kind] > 1 and next_up(run, kind, source, 1, now):
+            break  # it is this run's turn, so let room build up; single calls would take it as it came
+        lookups = next_up(run, kind, source, wanted, now) if (wanted := min(share, left, room)) > 0 else []
         fresh = endings.take_cached(run, lookups)  # nobody else can claim them now, so this reading is final
         hold_ids = reserve(run, len(fresh), turns) if fresh else []
         if len(lookups) < share or len(hold_ids) < len(fresh):
@@ -71,7 +73,7 @@ def claim(dispatcher: str, source: Source, runs: list[Run], turns: Turns, now: f
             ]
             columns = "gstin, kind, dispatcher, provider, token, run_id, lookup_id, hold_id"
             flight_ids = sql.insert("verify_flight", columns, flights)
-            taken += [Claim(one, pk, ask_for(one)) for one, pk in zip(fresh, flight_ids, strict=False)]
+            taken += map(Claim, fresh, flight_ids, asks_for(fresh, adapter.batches))
             pace.record(provider, adapter, kind, now, len(hold_ids))
             turns.note(run, len(hold_ids))
     return [Call(provider.name, now, claims) for claims in sql.chunks(taken, chunk)]
@@ -79,8 +81,9 @@ def claim(dispatcher: str, source: Source, runs: list[Run], turns: Turns, now: f
 
 def next_up(run: Run, kind: str, source: Source, count: int, now: float) -> list[endings.Waiting]:
     name = source.provider.name
-    # A probe must not be the very number that got the provider rested.
-    order = "attempts, priority" if source.provider.rests else "priority"
+    # The numbers at the head of a list may be what got the provider rested, so every other probe is at random.
+    rests = source.provider.rests
+    order = "priority" if not rests else "attempts, priority" if rests % 2 else "attempts, RANDOM()"
     return endings.waiting(
         "run_id = %s AND kind = %s AND retry_at <= %s AND refused_by NOT LIKE %s "
         f"AND NOT (failed_by = %s AND retry_at > %s) AND {endings.NOT_FLYING} ORDER BY {order} LIMIT %s",
@@ -88,10 +91,12 @@ def next_up(run: Run, kind: str, source: Source, count: int, now: float) -> list
     )
 
 
-def ask_for(lookup: endings.Waiting) -> Ask:
-    return Ask(
-        lookup.gstin, lookup.kind, min(30, max(0, (timezone.now() - sql.aware(lookup.not_before)) // timedelta(1)))
-    )
+def asks_for(lookups: list[endings.Waiting], relayed: bool) -> list[Ask]:
+    """A relay has a cache of its own, and must not answer with something older than we have had already."""
+    now, had = timezone.now(), snapshots.last_checked([one.gstin for one in lookups]) if relayed else {}
+    oldest = [max(since := sql.aware(one.not_before), had.get(one.gstin, since)) for one in lookups]
+    days = [min(30, max(0, (now - moment) // timedelta(1))) for moment in oldest]
+    return [Ask(one.gstin, one.kind, age) for one, age in zip(lookups, days, strict=True)]
 
 
 def misses_scope(run: Run) -> str:

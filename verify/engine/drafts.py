@@ -2,14 +2,14 @@
 
 from datetime import timedelta
 
-from django.db import transaction
 from django.utils import timezone
 
 from billing.gate import money
 from verify.engine import bell, endings, plan
 from verify.findings import PENDING
-from verify.intake.files import Choices, read_file
+from verify.intake.files import read_file
 from verify.intake.items import Listing
+from verify.intake.listing import Choices
 from verify.models import Run, Upload
 from verify.registry.answers import FILINGS, REGISTRATION
 
@@ -20,17 +20,17 @@ def create(run: Run, listing: Listing, content: bytes, choices: Choices) -> Run:
     return plan.submit(run, listing, upload=Upload(content=content, choices=choices))
 
 
-def revise(draft: Run, choices: Choices, with_filings: bool) -> Run:
+def revise(draft: Run, choices: Choices | None, with_filings: bool) -> None:
     """Reads the file again and plans afresh, at the same address. May raise `Refused`, changing nothing."""
-    content = bytes(draft.upload.content)
+    upload = Upload.objects.filter(run=draft).first()
+    if upload is None:  # it has been started or revised meanwhile, and that stands
+        return
+    content, choices = bytes(upload.content), upload.choices if choices is None else choices
     listing = read_file(content, choices)
     kept = {name: getattr(draft, name) for name in ("key", "submission", "title", "origin", "user_id")}
-    with transaction.atomic():
-        # If the draft has been started or revised meanwhile, that stands.
-        if Run.objects.filter(pk=draft.pk, state=Run.State.DRAFT).update(submission=None):
-            draft.delete()
-            return create(Run(with_filings=with_filings, **kept), listing, content, choices)
-    return Run.objects.get(key=draft.key)
+    with money():
+        if Run.objects.filter(pk=draft.pk, state=Run.State.DRAFT).delete()[0]:
+            create(Run(with_filings=with_filings, **kept), listing, content, choices)
 
 
 def fresh_lookups(run: Run) -> tuple[int, int]:
@@ -43,7 +43,7 @@ def fresh_lookups(run: Run) -> tuple[int, int]:
 def launch(draft: Run, credit_cap: int) -> None:
     """Starts it, once. It costs no more than `credit_cap`, the figure that its preview showed."""
     if timezone.now() - draft.created_at > GOES_STALE:  # its cached answers have aged
-        draft = revise(draft, draft.upload.choices, draft.with_filings)
+        revise(draft, None, draft.with_filings)
     with money():
         run = Run.objects.filter(key=draft.key, state=Run.State.DRAFT).first()
         if run is None:

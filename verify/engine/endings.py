@@ -12,11 +12,10 @@ from django.utils import timezone
 from billing import sql
 from billing.gate import money
 from verify.engine import rows, snapshots
-from verify.findings import ANSWERED, CACHED, CHARGED, NOT_FOUND
+from verify.findings import ANSWERED, CACHED, CHARGED, NO_RECORD, NOT_FOUND
 from verify.models import Run
 from verify.registry.answers import FILINGS, REGISTRATION
 
-NO_RECORD = "no_record"  # a filing history is fetched only once its registration has been found
 NOT_FLYING = "NOT EXISTS (SELECT 1 FROM verify_flight f WHERE f.gstin = l.gstin AND f.kind = l.kind)"
 GROUP = 2000
 
@@ -31,6 +30,7 @@ class Waiting(NamedTuple):
     not_before: datetime
     attempts: int
     refused_by: str
+    turned_away: int
 
 
 class Ending(NamedTuple):
@@ -94,7 +94,8 @@ def end(run: Run, endings: Sequence[Ending]) -> None:
         elif state in ANSWERED:
             run.free += won
     if run.with_filings:
-        queue_filings(run, [one.lookup.gstin for one in endings if one.state in (CHARGED, CACHED)])
+        registrations = {one.lookup.gstin: one.snapshot_id for one in endings if one.lookup.kind == REGISTRATION}
+        queue_filings(run, snapshots.owing_returns(registrations))
     rows.refresh(run, {ending.lookup.gstin for ending in endings})
     save(run)
 

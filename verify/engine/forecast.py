@@ -22,7 +22,7 @@ def seconds_for(lookups: int, kind: str = REGISTRATION) -> float:
             burst += config.rate / cost
     if not lookups or not per_second:
         return 0
-    return 2 if lookups <= min(burst, 200) else 1 + lookups / per_second
+    return TYPICAL_CALL if lookups <= min(burst, 200) else 1 + lookups / per_second
 
 
 def seconds_left(run: Run) -> float:

@@ -11,7 +11,7 @@ from django.db import IntegrityError, transaction
 
 from billing import ledger, sql
 from verify.engine import bell, endings, rows, snapshots
-from verify.findings import ANSWERED, CACHED, DEFERRED, FAILED, NOT_FOUND, PENDING
+from verify.findings import ANSWERED, CACHED, DEFERRED, FAILED, NO_RECORD, NOT_FOUND, PENDING
 from verify.intake.items import Item, Listing
 from verify.models import Run, Upload
 from verify.registry import ADAPTERS, samples
@@ -44,9 +44,9 @@ def can_fetch(kind: str) -> bool:
 def submit(run: Run, listing: Listing, terms: Terms | None = None, upload: Upload | None = None) -> Run:
     """Saves `run` with its rows and lookups; as a draft, if `upload` is given.
 
-    If its submission was seen before, that run is returned instead.
+    If its submission was seen before, or its watchlist is being rechecked already, that run is returned instead.
     """
-    if run.submission and (first := Run.objects.filter(submission=run.submission).first()):
+    if first := twin_of(run):
         return first
     terms = terms or Terms()
     run.account = ledger.account_of(run.user) if run.user else None
@@ -69,11 +69,16 @@ def submit(run: Run, listing: Listing, terms: Terms | None = None, upload: Uploa
             elif not run.pending:
                 endings.finish(run)
     except IntegrityError:
-        if run.submission and (first := Run.objects.filter(submission=run.submission).first()):
+        if first := twin_of(run):
             return first
         raise
     bell.ring()
     return run
+
+
+def twin_of(run: Run) -> Run | None:
+    submitted = Run.objects.filter(submission=run.submission).first() if run.submission else None
+    return submitted or (run.watchlist.going() if run.watchlist else None)
 
 
 def most_it_costs(run: Run, items: list[Item], terms: Terms) -> int:
@@ -92,9 +97,9 @@ def lookups_for(run: Run, items: list[Item], terms: Terms) -> list[rows.Asked]:
     active_at = last_seen_active(run, gstins, terms)
     pins = dict(pins_for(run, gstins, REGISTRATION, terms))
     if run.with_filings:
-        found = [gstin for gstin in gstins if pins[gstin, REGISTRATION].state == CACHED]
-        pins |= {(gstin, FILINGS): Pin(DEFERRED, endings.NO_RECORD) for gstin in gstins}
-        pins |= dict(pins_for(run, found, FILINGS, terms))
+        owing = snapshots.owing_returns({gstin: pins[gstin, REGISTRATION].snapshot_id for gstin in gstins})
+        pins |= {(gstin, FILINGS): terms.pinned.get((gstin, FILINGS), Pin(DEFERRED, NO_RECORD)) for gstin in gstins}
+        pins |= dict(pins_for(run, owing, FILINGS, terms))
     return [
         rows.Asked._make((*key, *pin, terms.earlier.get(key), active_at.get(key[0]), False))
         for key, pin in pins.items()
@@ -107,9 +112,11 @@ def pins_for(run: Run, gstins: list[str], kind: str, terms: Terms) -> Iterator[t
     for gstin in gstins:
         key, hit, not_before = (gstin, kind), cache.get(gstin), terms.not_before(run, gstin, kind)
         pin = terms.pinned.get(key)
-        if gstin in samples.NUMBERS and not pin:
+        if pin and pin.snapshot_id:
+            hit = None
+        elif gstin in samples.NUMBERS:
             hit = snapshots.sample(gstin, kind, not_before)
-        if hit and hit.checked_at >= not_before and not (pin and pin.snapshot_id):
+        if hit and hit.checked_at >= not_before:
             pin = Pin(CACHED if hit.found else NOT_FOUND, "", hit.id)
         yield key, pin or otherwise
 

@@ -11,7 +11,7 @@ from billing import sql
 from verify import verdicts
 from verify.changes import changes
 from verify.engine import snapshots
-from verify.findings import ANSWERED, BLANK, DUPLICATE, INVALID, Finding
+from verify.findings import ANSWERED, BLANK, DUPLICATE, INVALID, NO_RECORD, Finding
 from verify.intake.items import Item
 from verify.models import Run
 from verify.registry.answers import REGISTRATION
@@ -59,7 +59,7 @@ item_values = attrgetter(*ITEM)
 
 def context_of(run: Run) -> verdicts.Context:
     extensions = snapshots.extensions(run.started_at) if run.with_filings else {}
-    return verdicts.Context(run.created_at, run.customers, run.from_portal, extensions)
+    return verdicts.Context(run.started_at, run.customers, run.from_portal, extensions, run.watchlist_id is not None)
 
 
 def findings_from(lookups: Collection[Asked]) -> dict[str, Finding]:
@@ -71,7 +71,7 @@ def findings_from(lookups: Collection[Asked]) -> dict[str, Finding]:
         finding = Finding(state, why, seen.get(snapshot_id), seen.get(earlier_id), active_at, by_quota)
         (findings if kind == REGISTRATION else histories)[gstin] = finding
     for gstin, history in histories.items():
-        if findings[gstin].record:
+        if findings[gstin].record and history.why != NO_RECORD:
             findings[gstin].filings = history
     return findings
 
@@ -114,7 +114,7 @@ def every(run: Run) -> Iterator[Shown]:
 def mark(item: Item, first: bool, finding: Finding | None, context: verdicts.Context) -> Mark:
     try:
         level, reasons = verdicts.judge(item, finding, context)
-        changed = changes(item.gstin, finding, context.extensions) if finding and first else []
+        changed = changes(item.gstin, finding, context.extensions, context.watching) if finding and first else []
     except Exception:  # one row must not hold up the answers that are settled with it
         log.exception("A row could not be judged")
         level, reasons, changed = verdicts.UNCHECKED, ["This row could not be judged. Read its record."], []

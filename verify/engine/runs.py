@@ -7,7 +7,7 @@ from django.utils import timezone
 from billing import holds, ledger, sql
 from billing.gate import money
 from verify.engine import bell, endings, rows
-from verify.findings import DEFERRED, FAILED, PENDING
+from verify.findings import DEFERRED, FAILED, NO_RECORD, PENDING
 from verify.models import Flight, Lookup, Run
 
 
@@ -46,15 +46,15 @@ def close(run: Run, why: str) -> None:
 
 
 def unanswered(run: Run) -> QuerySet[Lookup]:
-    return run.lookups.filter(state__in=[DEFERRED, FAILED]).exclude(why=endings.NO_RECORD)
+    return run.lookups.filter(state__in=[DEFERRED, FAILED]).exclude(why=NO_RECORD)
 
 
 def resume(run: Run, address: str = "") -> None:
     with endings.changing(run):
-        if run.state != Run.State.DONE:
+        if run.state != Run.State.DONE or (run.watchlist and run.watchlist.going()):
             return
         gstins = set(unanswered(run).values_list("gstin", flat=True))
-        anew = {"why": "", "attempts": 0, "retry_at": 0, "refused_by": "", "failed_by": ""}
+        anew = {"why": "", "attempts": 0, "turned_away": 0, "retry_at": 0, "refused_by": "", "failed_by": ""}
         run.asked = run.pending = unanswered(run).update(state=PENDING, **anew)
         if not run.pending:
             return

@@ -13,6 +13,8 @@ from verify.findings import CHARGED, FAILED, NOT_FOUND
 from verify.models import Run
 from verify.registry.answers import Answer, Failure, Fault, Found, NotFound
 
+MAX_ROUNDS = 100
+
 
 def settle(landed: list[Landed], sources: dict[str, Source], runs: dict[int, Run], now: float) -> None:
     answers = [
@@ -88,10 +90,13 @@ def try_again(claim: Claim, name: str, answer: Answer, sources: dict[str, Source
     if not isinstance(answer, Failure):
         sql.change("UPDATE verify_lookup SET refused_by = refused_by || %s WHERE id = %s", f"<{name}>", lookup.id)
         return "" if others else "unsupported"
-    if answer.fault not in (Fault.DOWN, Fault.BAD):  # the provider's trouble, which costs the row no attempt
+    if answer.rounds:
+        sql.change("UPDATE verify_lookup SET turned_away = turned_away + %s WHERE id = %s", answer.rounds, lookup.id)
+        return "outage" if lookup.turned_away + answer.rounds >= MAX_ROUNDS else ""
+    if answer.fault in (Fault.RATE, Fault.CREDIT):  # never the number's doing, so it costs the row no attempt
         return ""
     if lookup.attempts + 1 >= sources[name].adapter.attempts + len(others):
-        return "outage" if answer.fault == Fault.DOWN else "bad_reply"
+        return "bad_reply" if answer.fault == Fault.BAD else "outage"
     sql.change(
         "UPDATE verify_lookup SET attempts = attempts + 1, retry_at = %s, failed_by = %s WHERE id = %s",
         now + health.backoff(lookup.attempts),

@@ -78,6 +78,18 @@ def cached(gstins: Sequence[str], kind: str) -> dict[str, Cached]:
     return {gstin: hit for gstin, hit in newest.items() if hit}
 
 
+def last_checked(gstins: list[str]) -> dict[str, datetime]:
+    query = "SELECT gstin, checked_at FROM verify_snapshot WHERE gstin IN (%s) AND kind = %s ORDER BY checked_at"
+    return {gstin: sql.aware(checked_at) for gstin, checked_at in sql.fetch(query, gstins, REGISTRATION)}
+
+
+def owing_returns(snapshot_ids: dict[str, int | None]) -> list[str]:
+    """The numbers for which a filing history can say anything, and so is worth a credit."""
+    seen = load(snapshot_ids.values())
+    records = {gstin: seen[pk] for gstin, pk in snapshot_ids.items() if pk and seen[pk].found}
+    return [gstin for gstin, record in records.items() if filing.forms_required(gstin, record)]
+
+
 def load(ids: Collection[int | None]) -> dict[int | None, Seen]:
     seen: dict[int | None, Seen] = {}
     for group in sql.chunks(sorted(set(filter(None, ids)))):

@@ -14,6 +14,11 @@ from verify.registry.adapter import Adapter
 from verify.registry.answers import FILINGS, REGISTRATION
 
 IDLE = 0.25  # how soon work from another process is noticed, in seconds
+RUNNING = (
+    "SELECT id, key, origin, watchlist_id, account_id, address, on_trial, with_filings, customers, from_portal, "
+    "credit_cap, state, stop, created_at, started_at, deadline, size, asked, pending, credits, quota_used, free, "
+    "tally FROM verify_run WHERE state = 'running'"
+)
 
 
 class Started(NamedTuple):
@@ -47,12 +52,12 @@ def take_turn(
     for run in mine:
         if run.deadline and not run.stop and (run.deadline - timezone.now()).total_seconds() < settings.API_WAIT / 4:
             run.stop = "time"  # a call started now would probably be paid for and come too late
-    calls = [call for source in sources.values() for call in claim.claim(name, source, mine, turns, now)]
     for run in mine if review else ():
-        if run.pending and not run.stop:
+        if not run.stop:
             fail_if_stranded(run, sources, now)
         if run.pending and not run.stop and sources and not turns.flying[run.pk]:
             claim.stop_if_spent(run, turns)
+    calls = [call for source in sources.values() for call in claim.claim(name, source, mine, turns, now)]
     more = [runs.wind_down(run) for run in mine if run.pending and run.stop]
 
     for key, (_, provider) in sources.items():
@@ -75,10 +80,3 @@ def fail_if_stranded(run: Run, sources: dict[str, Source], now: float) -> None:
             condition = f"run_id = %s AND kind = %s{refused} AND {endings.NOT_FLYING} LIMIT %s"
             stranded = endings.waiting(condition, run.pk, kind, *(f"%<{name}>%" for name in working), endings.GROUP)
             endings.give_up(run, stranded, FAILED, "outage" if able else "no_provider")
-
-
-RUNNING = (
-    "SELECT id, key, origin, watchlist_id, account_id, address, on_trial, with_filings, customers, from_portal, "
-    "credit_cap, state, stop, created_at, started_at, deadline, size, asked, pending, credits, quota_used, free, "
-    "tally FROM verify_run WHERE state = 'running'"
-)

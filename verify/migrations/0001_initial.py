@@ -486,6 +486,7 @@ class Migration(migrations.Migration):
                 ("by_quota", models.BooleanField(db_default=False)),
                 ("active_at", models.DateTimeField(null=True)),
                 ("attempts", models.PositiveSmallIntegerField(db_default=0)),
+                ("turned_away", models.PositiveSmallIntegerField(db_default=0)),
                 ("retry_at", models.FloatField(db_default=0)),
                 (
                     "refused_by",
@@ -561,6 +562,12 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="run",
             index=models.Index(condition=models.Q(("mail_due", True)), fields=["id"], name="runs_to_mail"),
+        ),
+        migrations.AddConstraint(
+            model_name="run",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("state", "running")), fields=("watchlist",), name="one_recheck_at_a_time"
+            ),
         ),
         migrations.AddConstraint(
             model_name="run",

@@ -73,9 +73,10 @@ class Run(models.Model):
             models.Index(name="runs_to_mail", fields=["id"], condition=Q(mail_due=True)),
         ]
         constraints = [
+            models.UniqueConstraint(name="one_recheck_at_a_time", fields=["watchlist"], condition=Q(state="running")),
             models.CheckConstraint(
                 name="run_within_cap", condition=Q(credit_cap=None) | Q(credits__lte=F("credit_cap"))
-            )
+            ),
         ]
 
     def __str__(self) -> str:
@@ -165,6 +166,7 @@ class Lookup(models.Model):
     active_at = models.DateTimeField(null=True)
 
     attempts = models.PositiveSmallIntegerField(db_default=0)
+    turned_away = models.PositiveSmallIntegerField(db_default=0)
     retry_at = models.FloatField(db_default=0)
     refused_by = models.TextField(db_default="", help_text="Providers that cannot check it, each in <>.")
     failed_by = models.CharField(max_length=30, db_default="")

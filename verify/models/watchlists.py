@@ -3,6 +3,7 @@ from django.db import models
 from django.urls import reverse
 
 from verify.models.registry import Snapshot
+from verify.models.runs import Run
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
@@ -32,6 +33,10 @@ class Watchlist(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("watchlist", args=[self.pk])
+
+    def going(self) -> Run | None:
+        """A second recheck beside this one would report the same changes again."""
+        return self.runs.filter(state=Run.State.RUNNING).first()
 
 
 class Watched(models.Model):

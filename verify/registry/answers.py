@@ -55,6 +55,7 @@ class Failure(Exception):
     detail: str
     retry_after: float | None = None
     maybe_billed: bool = False
+    rounds: int = 0  # for one item of a batch that was turned away: how much of its allowance of rounds that uses
 
 
 Answer = Found | NotFound | Unsupported | Failure

@@ -39,6 +39,11 @@ class Batch(Adapter):
         reply.balance = whole(response.headers.get("x-api-remaining-credits"))
         reply.rate = whole(response.headers.get("x-rate-limit-limit"))
         answers = [item_answer(ask, result) for ask, result in zip(asks, results, strict=True)]
+        # While a busy service gets through other items, waiting is worth ten times as many rounds.
+        rounds = 10 if all(isinstance(answer, Failure) for answer in answers) else 1
+        for answer in answers:
+            if isinstance(answer, Failure) and answer.fault == Fault.RATE:
+                answer.rounds = rounds
         # Where a record does not say whether it was billed, the free ones are those left over.
         marks = [dig(answer.raw, "data", "billed") for answer in answers if isinstance(answer, Found)]
         reply.free = max(0, len(marks) - reply.billed) if None in marks else marks.count(False)

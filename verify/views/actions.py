@@ -43,6 +43,10 @@ def delete(request: HttpRequest, key: str) -> HttpResponse:
     if request.method == "GET":
         warning = "Its rows and results go for good. Credits that it used stay on your statement."
         return render(request, "confirm.html", {"subject": run, "warning": warning})
+    runs.cancel(run)
+    if run.state == Run.State.RUNNING:  # the provider will bill for these, so they are settled first
+        messages.info(request, "The run is cancelled, and its last calls are still out. Delete it in a moment.")
+        return redirect(run)
     runs.delete(run)
     messages.success(request, f"“{run.title}” was deleted.")
     return redirect("home")

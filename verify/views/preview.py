@@ -9,9 +9,9 @@ from django.views.decorators.http import require_POST
 
 from verify.engine import drafts, forecast, plan, rows
 from verify.findings import BLANK, INVALID
-from verify.intake.files import Choices
 from verify.intake.items import Refused
-from verify.models import Run
+from verify.intake.listing import Choices
+from verify.models import Run, Upload
 from verify.registry.answers import FILINGS, REGISTRATION
 from verify.views.access import bursts, own_run
 from verify.views.params import number
@@ -64,8 +64,8 @@ def pickers(sheet: dict[str, Any]) -> dict[str, Any]:
 
 
 def choices_from(form: QueryDict, run: Run) -> Choices:
-    """Only the sheets that differ from what the preview showed, on top of the choices made before."""
-    choices: Choices = dict(run.upload.choices)
+    """Only the sheets that differ from what the preview showed."""
+    choices: Choices = {}
     for index, sheet in enumerate(run.sheets):
         if "headings" not in sheet or f"{index}-gstin" not in form:
             continue
@@ -75,7 +75,7 @@ def choices_from(form: QueryDict, run: Run) -> Choices:
             for field in (*FIELDS, "tax")
         }
         if f"{index}-use" not in form:
-            choices[str(index)] = None
+            choices |= {str(index): None} if sheet["used"] else {}
         elif not sheet["used"] or any(sheet["columns"].get(field, []) != places for field, places in columns.items()):
             choices[str(index)] = columns
     return choices
@@ -85,16 +85,16 @@ def choices_from(form: QueryDict, run: Run) -> Choices:
 @bursts("60/m")
 def start(request: HttpRequest, key: str) -> HttpResponse:
     run = own_run(request, key)
-    if run.state != Run.State.DRAFT:
+    before = Upload.objects.filter(run=run).values_list("choices", flat=True).first()
+    if before is None:  # started already
         return redirect(run)
-    choices, with_filings = choices_from(request.POST, run), wants_filings(request)
+    choices, with_filings = before | choices_from(request.POST, run), wants_filings(request)
     try:
-        if (choices, with_filings) != (run.upload.choices, run.with_filings):
+        if (choices, with_filings) != (before, run.with_filings):
             drafts.revise(run, choices, with_filings)
             messages.info(request, "The file was read again with your changes. Check the cost, then start.")
         elif "update" not in request.POST:
-            most = sum(drafts.fresh_lookups(run))
-            drafts.launch(run, min(most, number(request.POST.get("most"), most)))
+            drafts.launch(run, number(request.POST.get("most"), sum(drafts.fresh_lookups(run))))
     except Refused as refused:
         messages.error(request, str(refused))
     return redirect(run)

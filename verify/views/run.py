@@ -73,15 +73,18 @@ def poll(request: HttpRequest, run: Run) -> HttpResponse:
     polls = number(request.GET.get("polls")) + 1
     context = summary.of(run) | {"rows": rows.at(run, sorted(ready)), "oob": True, "polls": polls}
     context |= {"pending": ",".join(str(position) for position in asked if position not in ready)}
-    context |= {"delay": poll_delay(polls), "announce": context["quarter"] != number(request.GET.get("quarter"))}
+    context |= {
+        "delay": poll_delay(polls, context.get("seconds", 0)),
+        "announce": context["quarter"] != number(request.GET.get("quarter")),
+    }
     return render(request, "verify/_poll.html", context)
 
 
-def poll_delay(polls: int) -> int:
-    """Quick at first, when the first answer is awaited; slower later, and when many are watching."""
+def poll_delay(polls: int, seconds_left: float) -> int:
+    """Quick at first and near the end, when someone is waiting; slower between, and when many are watching."""
     now = time.monotonic()
     next_poll[0] = min(max(next_poll[0], now) + 1 / POLLS_A_SECOND, now + 5)
-    return int(1000 * max(min(1, 0.1 * 1.1 ** min(polls, 30)), next_poll[0] - now))
+    return int(1000 * max(min(1, 0.1 * 1.1 ** min(polls, 30), 0.1 + seconds_left / 4), next_poll[0] - now))
 
 
 @require_safe

@@ -125,7 +125,7 @@ def recheck(request: HttpRequest, pk: int) -> HttpResponse:
         messages.error(request, "This list has no suppliers. Add some from a run.")
         return redirect(watchlist)
     run = new_run(request, str(pk).encode(), credit_cap=number(request.POST.get("most"), 10**6))
-    return redirect(lists.going(watchlist) or lists.recheck(watchlist, run))
+    return redirect(lists.recheck(watchlist, run))
 
 
 @require_http_methods(["GET", "POST"])

@@ -2,9 +2,10 @@ from datetime import timedelta
 
 from django.db import transaction
 
+from billing import sql
 from verify.engine import plan
 from verify.intake.items import MAX_ROWS, Item, Listing, Refused
-from verify.models import Run, Watched, Watchlist
+from verify.models import Lookup, Run, Watched, Watchlist
 from verify.registry.answers import FILINGS, REGISTRATION
 
 MAX_AGE = timedelta(1)
@@ -36,17 +37,17 @@ def order_for(watchlist: Watchlist) -> tuple[list[Item], plan.Terms]:
     for gstin, *last in watchlist.suppliers.order_by("pk").values_list("gstin", "snapshot_id", "filings_id"):
         items.append(Item(gstin, gstin))
         terms.earlier |= {(gstin, kind): pk for kind, pk in zip((REGISTRATION, FILINGS), last, strict=True) if pk}
+    # A supplier saved before its run had answered is compared with what the user has seen of it since.
+    for group in sql.chunks([item.gstin for item in items if (item.gstin, REGISTRATION) not in terms.earlier]):
+        seen = Lookup.objects.filter(gstin__in=group, owner=watchlist.user_id).exclude(snapshot=None)
+        for gstin, kind, pk in seen.order_by("snapshot__checked_at").values_list("gstin", "kind", "snapshot_id"):
+            terms.earlier[gstin, kind] = pk
     return items, terms
 
 
 def most_it_costs(watchlist: Watchlist) -> int:
     most = plan.most_it_costs(Run(with_filings=watchlist.with_filings), order_for(watchlist)[0], plan.Terms(MAX_AGE))
     return min(most, watchlist.credit_cap or most)
-
-
-def going(watchlist: Watchlist) -> Run | None:
-    """A second recheck beside it would report the same changes again."""
-    return watchlist.runs.filter(state=Run.State.RUNNING).first()
 
 
 def recheck(watchlist: Watchlist, run: Run) -> Run:

@@ -31,6 +31,7 @@ def watchlist_for(run: Run) -> Watchlist:
         True,
         then,
     )
+    run.started_at = then
     run = plan.submit(run, Listing([Item(gstin, gstin) for gstin in samples.BUSINESSES]), terms)
     watchlist = Watchlist.objects.get_or_create(
         user=run.user, name=NAME, defaults={"with_filings": True, "emails": False}

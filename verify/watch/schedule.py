@@ -30,7 +30,7 @@ def start_due() -> None:
     """Every worker names a due recheck alike, so it is one run. One makes up for any that were missed."""
     now = timezone.now()
     for watchlist in Watchlist.objects.filter(next_at__lte=now, user__is_active=True):
-        if lists.going(watchlist):
+        if watchlist.going():
             continue
         try:
             if watchlist.suppliers.exists():
