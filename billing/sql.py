@@ -6,23 +6,23 @@ some twenty for each answer. Everything else uses the ORM. Values are always par
 
 from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from django.db import connection
 
 T = TypeVar("T")
-PLAIN = {str, int, float, bool, type(None)}
 
 
-def adapted(value: Any) -> Any:
-    if isinstance(value, datetime):
-        return connection.ops.adapt_datetimefield_value(value)
-    return value.isoformat() if isinstance(value, date) else value
+@lru_cache(maxsize=1024)
+def written(moment: date) -> str:
+    """As both databases read it: Django keeps their times in UTC."""
+    return str(moment.astimezone(UTC).replace(tzinfo=None) if isinstance(moment, datetime) else moment)
 
 
 def aware(moment: datetime) -> datetime:
     """SQLite hands back UTC without saying so."""
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return moment if moment.tzinfo else datetime.combine(moment.date(), moment.time(), UTC)
 
 
 def expand(statement: str, values: Sequence[Any]) -> tuple[str, list[Any]]:
@@ -35,7 +35,7 @@ def expand(statement: str, values: Sequence[Any]) -> tuple[str, list[Any]]:
             flat.extend(value)
         else:
             marks.append("%s")
-            flat.append(adapted(value))
+            flat.append(written(value) if isinstance(value, date) else value)
     return statement % tuple(marks), flat
 
 
@@ -57,7 +57,7 @@ def insert(table: str, columns: str, rows: Sequence[Sequence[Any]]) -> list[int]
     ids: list[int] = []
     for group in chunks(rows, 200):
         marks = ",".join([f"({','.join(['%s'] * len(group[0]))})"] * len(group))
-        values = [value if type(value) in PLAIN else adapted(value) for row in group for value in row]
+        values = [written(value) if isinstance(value, date) else value for row in group for value in row]
         with connection.cursor() as cursor:
             cursor.execute(f"INSERT INTO {table} ({columns}) VALUES {marks} RETURNING id", values)
             ids += sorted(row[0] for row in cursor.fetchall())

@@ -4,8 +4,8 @@ import re
 from itertools import combinations
 
 ALPHABET = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-VALUE = {character: value for value, character in enumerate(ALPHABET)}
-DOUBLED = {character: sum(divmod(2 * value, 36)) for character, value in VALUE.items()}
+VALUE = bytes.maketrans(ALPHABET.encode(), bytes(range(36)))
+DOUBLED = bytes.maketrans(ALPHABET.encode(), bytes(sum(divmod(2 * value, 36)) for value in range(36)))
 LOOK_ALIKE = dict(zip("O0I1S5B8Z2", "0O1I5S8B2Z", strict=True))
 
 PAN = "[A-Z]{5}[0-9]{4}[A-Z]"
@@ -37,7 +37,8 @@ STATES = dict(
 
 def check_character(body: str) -> str:
     """Luhn mod 36 over the first 14 characters."""
-    total = sum(map(VALUE.__getitem__, body[0:14:2])) + sum(map(DOUBLED.__getitem__, body[1:14:2]))
+    letters = body.encode()
+    total = sum(letters[0:14:2].translate(VALUE) + letters[1:14:2].translate(DOUBLED))
     return ALPHABET[-total % 36]
 
 

@@ -1,3 +1,4 @@
+import gc
 import signal
 import sys
 from collections.abc import Iterator
@@ -28,11 +29,17 @@ def refuse_if_unsafe() -> None:
         raise CommandError("\n".join(["This set-up is not safe:", *faults]))
 
 
+def tune_interpreter() -> None:
+    # Otherwise the dispatcher, after every statement, waits up to 5 ms for a busy page to yield.
+    sys.setswitchinterval(0.0002)
+    # A large list is many small objects and few cycles: collecting at the default pace costs a fifth of its time.
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
 @contextmanager
 def until_told_to_stop() -> Iterator[None]:
     """SIGTERM counts as Ctrl-C."""
-    # A thread that has waited on the database or a socket otherwise waits 5 ms more for a busy page to yield.
-    sys.setswitchinterval(0.001)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     with suppress(KeyboardInterrupt):

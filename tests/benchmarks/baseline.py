@@ -55,7 +55,7 @@ def settle(lot, hold, gstin, answer):
 
 def check(request):
     gstins = list(dict.fromkeys(filter(is_valid, request.POST["gstins"].split())))[:50]
-    lot, records, calls = Lot.objects.filter(account__user=request.user, remaining__gt=0).first(), {}, {}
+    lot, records, calls = Lot.objects.filter(account__user=request.user).latest("remaining"), {}, {}
     for gstin in gstins:
         recent = Snapshot.objects.filter(
             gstin=gstin, kind="registration", checked_at__gte=timezone.now() - timedelta(30)

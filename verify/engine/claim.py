@@ -50,6 +50,7 @@ def claim(dispatcher: str, source: Source, runs: list[Run], turns: Turns, now: f
     adapter, provider = source
     chunk = adapter.chunk
     slots = health.free_calls(provider, adapter, len(turns.calls[provider.name]), now) * chunk
+    runs = [run for run in runs if slots and not run.stop and run.pending > turns.flying[run.pk]]
     queues = [(run, kind) for run in runs for kind in adapter.calls_for if kind == REGISTRATION or run.with_filings]
     taken: list[Claim] = []
     call_name = f"{dispatcher}:{next(turns.clock)}"

@@ -1,7 +1,7 @@
 """A list -> a run. The page, the API, the command line and rechecks all start here."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from django.db import IntegrityError, transaction
 
 from billing import ledger, sql
 from verify.engine import bell, endings, rows, snapshots
-from verify.findings import ANSWERED, CACHED, DEFERRED, FAILED, NO_RECORD, NOT_FOUND, PENDING
+from verify.findings import ANSWERED, CACHED, DEFERRED, FAILED, NO_RECORD, NOT_FOUND, PENDING, Seen
 from verify.intake.items import Item, Listing
 from verify.models import Run, Upload
 from verify.registry import ADAPTERS, samples
@@ -53,11 +53,13 @@ def submit(run: Run, listing: Listing, terms: Terms | None = None, upload: Uploa
     run.on_trial, run.size = run.payer.on_trial(), len(listing.items)
     run.sheets, run.own_gstin = listing.sheets, listing.own_gstin
     run.customers, run.from_portal = listing.customers, listing.from_portal
-    lookups = lookups_for(run, listing.items, terms)
+    pins = all_pins(run, listing.items, terms)
+    seen = snapshots.load([*(pin.snapshot_id for pin in pins.values()), *terms.earlier.values()])
+    lookups = lookups_for(run, pins, seen, terms)
     run.asked = run.pending = sum(lookup.state == PENDING for lookup in lookups)
     run.free = sum(lookup.state in ANSWERED for lookup in lookups)
     run.state = Run.State.DRAFT if upload else Run.State.RUNNING
-    values = rows.build(run, listing.items, rows.findings_from(lookups))
+    values = rows.build(run, listing.items, rows.findings_from(lookups, seen))
     try:
         with transaction.atomic():
             run.save()
@@ -82,28 +84,32 @@ def twin_of(run: Run) -> Run | None:
 
 
 def most_it_costs(run: Run, items: list[Item], terms: Terms) -> int:
-    lookups = lookups_for(run, items, terms)
-    pending = Counter(lookup.kind for lookup in lookups if lookup.state == PENDING)
+    pending = Counter(kind for (_, kind), pin in all_pins(run, items, terms).items() if pin.state == PENDING)
     return pending[REGISTRATION] * (2 if run.with_filings else 1) + pending[FILINGS]
 
 
-def lookups_for(run: Run, items: list[Item], terms: Terms) -> list[rows.Asked]:
-    """In the order in which they will be fetched: most tax first, otherwise as listed."""
+def lookups_for(run: Run, pins: dict[Key, Pin], seen: dict[int | None, Seen], terms: Terms) -> list[rows.Asked]:
+    in_doubt = [key[0] for key, pin in pins.items() if not pin.snapshot_id or seen[pin.snapshot_id].cancelled]
+    active_at = last_seen_active(run, in_doubt, {key: seen[pk] for key, pk in terms.earlier.items()})
+    return [
+        rows.Asked._make((*key, *pin, terms.earlier.get(key), active_at.get(key[0]), False))
+        for key, pin in pins.items()
+    ]
+
+
+def all_pins(run: Run, items: list[Item], terms: Terms) -> dict[Key, Pin]:
+    """How each lookup stands before any call, in fetching order: most tax first, otherwise as listed."""
     tax: dict[str, int] = {}
     for item in items:
         if item.gstin:
             tax[item.gstin] = tax.get(item.gstin, 0) + (item.tax or 0)
     gstins = sorted(tax, key=lambda gstin: -abs(tax[gstin]))
-    active_at = last_seen_active(run, gstins, terms)
     pins = dict(pins_for(run, gstins, REGISTRATION, terms))
     if run.with_filings:
         owing = snapshots.owing_returns({gstin: pins[gstin, REGISTRATION].snapshot_id for gstin in gstins})
         pins |= {(gstin, FILINGS): terms.pinned.get((gstin, FILINGS), Pin(DEFERRED, NO_RECORD)) for gstin in gstins}
         pins |= dict(pins_for(run, owing, FILINGS, terms))
-    return [
-        rows.Asked._make((*key, *pin, terms.earlier.get(key), active_at.get(key[0]), False))
-        for key, pin in pins.items()
-    ]
+    return pins
 
 
 def pins_for(run: Run, gstins: list[str], kind: str, terms: Terms) -> Iterator[tuple[Key, Pin]]:
@@ -121,11 +127,10 @@ def pins_for(run: Run, gstins: list[str], kind: str, terms: Terms) -> Iterator[t
         yield key, pin or otherwise
 
 
-def last_seen_active(run: Run, gstins: Collection[str], terms: Terms) -> dict[str, datetime]:
+def last_seen_active(run: Run, gstins: list[str], earlier: dict[Key, Seen]) -> dict[str, datetime]:
     """The buyer's evidence if a registration is later cancelled with back effect."""
-    earlier = snapshots.load(terms.earlier.values())
-    times = [(key[0], earlier[pk].checked_at) for key, pk in terms.earlier.items() if earlier[pk].active]
-    for group in sql.chunks(list(gstins) if run.user_id else []):
+    times = [(gstin, seen.checked_at) for (gstin, _), seen in earlier.items() if seen.active]
+    for group in sql.chunks(gstins if run.user_id else []):
         times += sql.fetch(
             "SELECT l.gstin, s.checked_at FROM verify_lookup l JOIN verify_snapshot s ON s.id = l.snapshot_id "
             "WHERE l.gstin IN (%s) AND l.owner = %s AND s.status = 'Active' GROUP BY l.gstin, s.id",

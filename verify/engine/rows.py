@@ -11,7 +11,7 @@ from billing import sql
 from verify import verdicts
 from verify.changes import changes
 from verify.engine import snapshots
-from verify.findings import ANSWERED, BLANK, DUPLICATE, INVALID, NO_RECORD, Finding
+from verify.findings import ANSWERED, BLANK, DUPLICATE, INVALID, NO_RECORD, Finding, Seen
 from verify.intake.items import Item
 from verify.models import Run
 from verify.registry.answers import REGISTRATION
@@ -62,8 +62,7 @@ def context_of(run: Run) -> verdicts.Context:
     return verdicts.Context(run.started_at, run.customers, run.from_portal, extensions, run.watchlist_id is not None)
 
 
-def findings_from(lookups: Collection[Asked]) -> dict[str, Finding]:
-    seen = snapshots.load([pk for lookup in lookups for pk in (lookup.snapshot_id, lookup.earlier_id)])
+def findings_from(lookups: list[Asked], seen: dict[int | None, Seen]) -> dict[str, Finding]:
     findings: dict[str, Finding] = {}
     histories: dict[str, Finding] = {}
     for gstin, kind, state, why, snapshot_id, earlier_id, active_at, by_quota in lookups:
@@ -79,7 +78,8 @@ def findings_from(lookups: Collection[Asked]) -> dict[str, Finding]:
 def findings_of(run: Run, gstins: Iterable[str]) -> dict[str, Finding]:
     query = f"SELECT {', '.join(Asked._fields)} FROM verify_lookup WHERE gstin IN (%s) AND run_id = %s"
     groups = sql.chunks(list(set(gstins)))
-    return findings_from([Asked(*lookup) for group in groups for lookup in sql.fetch(query, group, run.pk)])
+    lookups = [Asked(*lookup) for group in groups for lookup in sql.fetch(query, group, run.pk)]
+    return findings_from(lookups, snapshots.load([pk for one in lookups for pk in (one.snapshot_id, one.earlier_id)]))
 
 
 def read(run: Run, condition: str, *values: Any) -> list[Shown]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.conf import settings
 from django.utils import timezone
 
-from verify.engine import claim, endings, health, leases, runs, settle
+from verify.engine import claim, endings, health, leases, runs, settle, state
 from verify.engine.calls import Call, Landed, Source
 from verify.findings import FAILED
 from verify.models import Provider, Run
@@ -14,11 +14,6 @@ from verify.registry.adapter import Adapter
 from verify.registry.answers import FILINGS, REGISTRATION
 
 IDLE = 0.25  # how soon work from another process is noticed, in seconds
-RUNNING = (
-    "SELECT id, key, origin, watchlist_id, account_id, address, on_trial, with_filings, customers, from_portal, "
-    "credit_cap, state, stop, created_at, started_at, deadline, size, asked, pending, credits, quota_used, free, "
-    "tally FROM verify_run WHERE state = 'running'"
-)
 
 
 class Started(NamedTuple):
@@ -36,8 +31,7 @@ def take_turn(
     now: float,
 ) -> Started:
     """Call it inside `money()`. With `review`, also looks for runs that can get no further."""
-    running = {run.pk: run for run in Run.objects.raw(RUNNING)}
-    stored = {provider.name: provider for provider in Provider.objects.raw("SELECT * FROM verify_provider")}
+    running, stored = state.running_runs(), state.providers()
     sources = {key: Source(adapter, stored.get(key) or Provider(key)) for key, adapter in adapters.items()}
     before = {key: dict(vars(provider)) for key, provider in stored.items()}
 
@@ -61,8 +55,7 @@ def take_turn(
     more = [runs.wind_down(run) for run in mine if run.pending and run.stop]
 
     for key, (_, provider) in sources.items():
-        if vars(provider) != before.get(key):
-            provider.save()
+        state.save_provider(provider, before.get(key))
     soon = [max(provider.next_at, provider.paused_until) - now for _, provider in sources.values()]
     return Started(calls, 0 if any(more) else min([IDLE, *(wait for wait in soon if wait > 0)]))
 

@@ -71,7 +71,7 @@ def poll(request: HttpRequest, run: Run) -> HttpResponse:
     query = "SELECT position FROM verify_row WHERE run_id = %s AND position IN (%s) AND NOT open"
     ready = {position for (position,) in sql.fetch(query, run.pk, asked)} if asked else set()
     polls = number(request.GET.get("polls")) + 1
-    context = summary.of(run) | {"rows": rows.at(run, sorted(ready)), "oob": True, "polls": polls}
+    context: dict[str, Any] = summary.of(run) | {"rows": rows.at(run, sorted(ready)), "oob": True, "polls": polls}
     context |= {"pending": ",".join(str(position) for position in asked if position not in ready)}
     context |= {
         "delay": poll_delay(polls, context.get("seconds", 0)),

@@ -8,7 +8,7 @@ from django.core.wsgi import get_wsgi_application
 from waitress.server import create_server
 
 from gstextract.housekeeping import working
-from gstextract.management.common import open_database, refuse_if_unsafe, until_told_to_stop
+from gstextract.management.common import open_database, refuse_if_unsafe, tune_interpreter, until_told_to_stop
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
@@ -25,6 +25,7 @@ class Command(BaseCommand):
             raise CommandError(f"Serving on {host} opens the site to others, so it needs GSTEXTRACT_SITE_URL.")
         refuse_if_unsafe()
         open_database()
+        tune_interpreter()
         try:
             server = create_server(
                 get_wsgi_application(),

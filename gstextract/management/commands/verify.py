@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from gstextract.management.common import open_database, until_told_to_stop, user_for
+from gstextract.management.common import open_database, tune_interpreter, until_told_to_stop, user_for
 from verify import verdicts
 from verify.engine import forecast, plan, runs
 from verify.engine.dispatcher import Dispatcher
@@ -42,6 +42,7 @@ class Command(BaseCommand):
             raise CommandError(f"--xlsx needs a new file in a folder that exists, which {xlsx} is not.")
         listing = self.read(file)
         open_database()
+        tune_interpreter()
         title = one_line(file.name, 200)
         run = Run(user=user_for(user), origin=Run.Origin.FILE, title=title, with_filings=filings, credit_cap=cap)
         interrupted = self.see_through(run, listing)
