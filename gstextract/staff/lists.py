@@ -29,8 +29,9 @@ class ReadOnly(admin.ModelAdmin):
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
         term, wanted = one_line(search_term, 254), Q(pk__in=[])
-        for field in self.search_fields if term else ():
-            if field.endswith("account"):
+        # One kind of match or the other: an OR of both would sort all of a large account's rows.
+        for field in [field for field in self.search_fields if field.endswith("account") == ("@" in term)]:
+            if "@" in term:
                 wanted |= Q(**{f"{field}__in": list(Account.objects.filter(user__email=term.lower()))})
             else:
                 wanted |= Q(**{f"{field}__in": {term, term.upper(), term.lower()}})

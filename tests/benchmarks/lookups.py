@@ -23,10 +23,10 @@ def both(gstins, **options):
 
 
 def realistic():
-    """2,000 fresh numbers, realistic latency, no rate limit"""
-    ours, usual = both(gstins := numbers(2000))
-    limit = ideal(gstins)
-    yield f"{ours:.1f} s; baseline {usual:.1f} s ({usual / ours:.2f}x); limit {limit:.1f} s ({ours / limit:.3f}x)"
+    """three lists of 2,000 fresh numbers, realistic latency, no rate limit"""
+    for start in (0, 2000, 4000):
+        (ours, usual), limit = both(numbers(2000, start)), ideal(numbers(2000, start))
+        yield f"{ours:.1f} s; baseline {usual:.1f} s ({usual / ours:.2f}x); limit {limit:.1f} s ({ours / limit:.3f}x)"
 
 
 def rate_limited():
@@ -140,5 +140,7 @@ def interfaces():
             key, said = {"x-api-key": one.install.run("apikey", EMAIL).stdout.strip()}, []
             for gstins in (numbers(7, 40_000), numbers(1100, 50_000)):
                 fresh, again = timed(way, gstins), timed(way, gstins)
-                said.append(f"{len(gstins)} rows {fresh:.2f} s (limit {ideal(gstins):.2f} s), cached {again:.2f} s")
+                size = 200 if name == "API" else len(gstins)  # this client waits for each request
+                limit = sum(ideal(gstins[start : start + size]) for start in range(0, len(gstins), size))
+                said.append(f"{len(gstins)} rows {fresh:.2f} s (limit {limit:.2f} s), cached {again:.2f} s")
         yield f"{name}: {'; '.join(said)}"
