@@ -135,7 +135,7 @@ def test_tax_is_its_parts_or_its_total_never_both_and_never_a_rate():
 
 
 def test_an_amendment_replaces_its_original():
-    invoice = {"inum": "7", "idt": "01-10-2026", "itms": [{"itm_det": {"iamt": 10}}, {"itm_det": {"iamt": 5}}]}
+    invoice = {"inum": "7", "idt": "01-10-2026", "itms": [{"itm_det": {"iamt": 10}}, {"itm_det": {"iamt": "5.00"}}]}
     amended = invoice | {
         "inum": "7A",
         "oinum": "7",
@@ -172,6 +172,7 @@ def far_cell(address):
         (lambda: b"Name,City\na,b", "No column of GSTINs", True),
         (lambda: f'GSTIN,Name\n{A},"open\n{B},b\n{C},c'.encode(), "Line 2 opens a quotation mark", True),
         (lambda: b'{"data": {"gstin', "cut short", True),
+        (lambda: b"// saved\n" + (SAMPLES / "gstr2b.json").read_bytes(), "damaged", True),
         (lambda: b'{"a": 1}', "not a GSTR-2A or 2B", True),
         (lambda: workbook(CLEAN)[:-200], "damaged", True),
         (lambda: zipped("returns.json", 1), "zip archive", True),

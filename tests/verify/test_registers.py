@@ -42,6 +42,7 @@ def lines(text):
         ("GSTIN,Name,Taxable,IGST,Cess / {A},a, Pune,1000,180, / {B},b,1000,180,", "A B180"),
         ("GSTIN,Name,IGST / {A},a,180, / {B},b,90,", "A180 B90"),
         ("a,{A} / Tea stall,NA / b,{B}", "A - B"),
+        ("Name,GSTIN / -----,----- / a,{A}", "A"),
         ("{A} / GSTIN / {B}", "A - B"),
         ("Name,GSTIN,,Name,GSTIN / a,{A},,b,{B}", "A B"),
         ("Business Place GSTIN,Name 1,Tax Number 3 / {OWN},a,{A} / {OWN},b,{B}", "A B"),

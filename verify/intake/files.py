@@ -39,4 +39,5 @@ def sheets_of(content: bytes) -> list[Sheet]:
         raise Unreadable("This file is empty.")
     if re.match(r"\s*(<(\?xml|!doctype|html|table|head|meta|style|envelope)|MIME-Version)", text, re.I):
         raise Unreadable("This is a web page or XML, whatever its name. Open it in Excel and save it as .xlsx.")
-    return read_portal(text) if re.match(r"\s*(\{\s*[\"}]|\[\s*\{)", text) else [read_delimited(text)]
+    is_json = re.match(r"\s*(\{\s*[\"}]|\[\s*\{)", text) or re.search(r'"ctin"\s*:', text[:10_000])
+    return read_portal(text) if is_json else [read_delimited(text)]

@@ -46,6 +46,8 @@ class Filler:
             return "total" if subtotal and undated and item.tax is not None else ""
         words = filled(row)
         amounts = [word for word in words if cells.paise(word) is not None]
+        if self.width > 1 and words and not any(character.isalnum() for word in words for character in word):
+            return "ruled line"
         if any(len(word) < 80 and TOTAL.fullmatch(word) for word in words):
             return "total"
         if undated and amounts and (item.tax is not None or self.dated) and any(map(SUMMING.search, words)):

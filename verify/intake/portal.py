@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from verify.intake.cells import Cell, Sheet
+from verify.intake.cells import Cell, Sheet, paise
 from verify.intake.items import MAX_LINES, Unreadable, too_many_rows
 
 # A heading -> the keys that hold it in one file or another.
@@ -77,6 +77,6 @@ def amount(document: dict[str, Any], keys: tuple[str, ...]) -> Cell:
         return own
     items = document.get("items") or document.get("itms") or []
     parts = [part for item in items if (part := value(item.get("itm_det", item), keys)) is not None]
-    if len(parts) > 1 and all(type(part) in (int, float) and abs(part) < 1e15 for part in parts):
-        return round(sum(parts), 2)
+    if len(parts) > 1 and None not in (amounts := [paise(part) for part in parts]):
+        return sum(filter(None, amounts)) / 100
     return " + ".join(map(str, parts)) if len(parts) > 1 else next(iter(parts), None)
