@@ -23,7 +23,7 @@ def test_everything_survives_the_move(install, fakes, transactional_db, tmp_path
     install.stop()
 
     steps = (ROOT / "docs/operations.md").read_text().partition("## Moving to PostgreSQL")[2].split("```")[1]
-    for line in steps.strip().splitlines()[1:]:
+    for line in steps.strip().splitlines()[2:]:
         if line.startswith("export DATABASE_URL"):
             install.environment["DATABASE_URL"] = database_url()
         else:

@@ -8,12 +8,12 @@ from typing import IO, Any
 
 from django.utils import timezone
 from openpyxl import Workbook
-from openpyxl.styles import Alignment, Font
+from openpyxl.styles import Alignment
 
 from billing import sql
 from verify import verdicts
 from verify.engine import rows
-from verify.export.sheets import Sheet
+from verify.export.sheets import Sheet, bold
 from verify.export.table import COLUMNS, values
 from verify.findings import OUTCOMES
 from verify.intake.cells import unpack
@@ -22,6 +22,7 @@ from verify.models import Run
 RECORD = ["Legal name", "Trade name", "Status", "Taxpayer type", "Address", "Registered on", "Cancelled from"]
 ANSWER = ["GSTIN", "Verdict", "Reason", *RECORD, "Checked at", "Source", "Outcome", "Credits"]
 INVOICE = ["Name in books", "Invoice", "Invoice date", "Tax"]
+WRAPPED = Alignment(wrap_text=True)
 CAVEAT = "A lookup shows a registration on the day it was checked. It does not establish a right to input tax credit."
 
 
@@ -62,18 +63,24 @@ def table(
     sheet = Sheet(workbook, title, [*widths, *(COLUMNS[name] for name in ours)])
     sheet.header(theirs, ours)
     pick, width = itemgetter(*map(list(COLUMNS).index, ours)), len(theirs)
+    to_read = title in ("Exceptions", "Changes")
     for row in shown:
         own = unpack(row.item.cells)[:width] if width else []
-        sheet.append([*own, *[None] * (width - len(own)), *pick(values(row))])
+        cells = pick(values(row))
+        if to_read:  # styled cells are slow to write, so the sheets of every row go without
+            cells = [
+                sheet.text(one, alignment=WRAPPED) if isinstance(one, str) and len(one) > 50 else one for one in cells
+            ]
+        sheet.append([*own, *[None] * (width - len(own)), *cells])
     sheet.finish()
 
 
 def summary(sheet: Sheet, run: Run) -> None:
     sheet.sheet.sheet_view.showGridLines = False
-    sheet.append([sheet.text("Supplier GST check", font=Font(bold=True, size=16))])
+    sheet.append([sheet.text("Supplier GST check", font=bold(16))])
     for line in summary_lines(run):
         heading = line and line[0] in ("Verdict", "Outcome")
-        style = {"font": Font(bold=True)}
+        style = {"font": bold()}
         right = [sheet.text(name, alignment=Alignment(horizontal="right"), **style) for name in line[1:] if heading]
         sheet.append([sheet.text(line[0], **style), *right] if heading else line)
 

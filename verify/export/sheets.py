@@ -26,8 +26,12 @@ OURS, THEIRS = PatternFill("solid", fgColor="0B5D56"), PatternFill("solid", fgCo
 ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")  # Excel would read _x0041_ as "A"
 
 
+def bold(size: int = 11, color: str = "000000") -> Font:
+    return Font("Calibri", size, bold=True, color=color)
+
+
 class Sheet:
-    def __init__(self, workbook: Workbook, title: str, widths: Iterable[float]) -> None:
+    def __init__(self, workbook: Workbook, title: str, widths: Sequence[float]) -> None:
         title = " ".join(re.sub(r"[\\/*?:\[\]']", " ", title).split())[:27] or "Rows"
         self.sheet: Any = workbook.create_sheet(title)
         self.rows, self.headings = 0, list[str]()
@@ -35,7 +39,7 @@ class Sheet:
         for place, width in enumerate(widths, 1):
             self.sheet.column_dimensions[get_column_letter(place)].width = width
         self.sheet.page_setup.orientation, self.sheet.page_setup.fitToHeight = "landscape", 0
-        self.sheet.sheet_properties.pageSetUpPr.fitToPage = True
+        self.sheet.sheet_properties.pageSetUpPr.fitToPage = sum(widths) < 260  # any wider, and print is unreadable
 
     def text(self, value: str, **style: Any) -> Any:
         cell = WriteOnlyCell(self.sheet, ESCAPE.sub("_x005F_", storable(value)))
@@ -73,7 +77,8 @@ class Sheet:
 
     def header(self, theirs: Sequence[str], ours: Sequence[str]) -> None:
         self.sheet.freeze_panes, self.headings = "A2", [*("" for _ in theirs), *ours]
-        style = {"font": Font(bold=True, color="FFFFFF"), "alignment": Alignment(vertical="center", wrap_text=True)}
+        ours = [f"{name} (checked)" if name in theirs else name for name in ours]
+        style = {"font": bold(color="FFFFFF"), "alignment": Alignment(vertical="center", wrap_text=True)}
         fills = [THEIRS] * len(theirs) + [OURS] * len(ours)
         self.append([self.text(name, fill=fill, **style) for name, fill in zip([*theirs, *ours], fills, strict=True)])
 
