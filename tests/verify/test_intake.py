@@ -182,6 +182,8 @@ def far_cell(address):
         (lambda: far_cell("CQ1048576"), "stray cell", False),
         (lambda: far_cell("J400000"), "stray cell", False),
         (lambda: f"{A}\n".encode() * 1_000_000, "50,000 rows", False),
+        (lambda: f"{A} ".encode() * 100_000, "line of its own", False),
+        (lambda: bytes(range(256)) * 10_000, "neither a workbook nor", True),
         (lambda: bytes(21 * 2**20), "20 MB", False),
     ],
 )

@@ -29,6 +29,7 @@ def test_a_preview_charges_nothing_and_starting_twice_starts_once(registry, owne
 def test_correcting_the_columns_shows_a_new_preview(registry, owner):
     run = run_at(upload(owner, f"GSTIN,Other GSTIN,Levy\n{A},{C},5\n{B},{D},7"))
     assert "GSTINs under Other GSTIN are not checked" in owner.get(run.get_absolute_url()).text
+    assert "holds none" in owner.post(f"/runs/{run.key}/start/", {"0-use": "on", "0-gstin": 2}, follow=True).text
     form = {"0-use": "on", "0-gstin": 1, "0-tax": [2], "0-name": "", "0-date": "99"}
     assert run_at(owner.post(f"/runs/{run.key}/start/", form)).state == "draft"
     owner.post(f"/runs/{run.key}/start/", form)

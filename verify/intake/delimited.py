@@ -1,7 +1,7 @@
 """The text of a .csv, .tsv or .txt file -> a sheet."""
 
 import csv
-import io
+import re
 from collections import Counter
 from itertools import islice
 from typing import Any
@@ -10,12 +10,15 @@ from verify.intake.cells import Sheet
 from verify.intake.items import MAX_BYTES, MAX_CELLS, MAX_LINES, Unreadable, too_many_cells, too_many_rows
 from verify.intake.numbers import holds_number
 
+LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")  # StringIO would copy the text, at four bytes a character
 DELIMITERS = "\t,;|"
 csv.field_size_limit(MAX_BYTES)
 
 
 def split(text: str, delimiter: str) -> Any:
-    return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=delimiter != "\t")
+    return csv.reader(
+        (line[0] for line in LINE.finditer(text)), delimiter=delimiter, skipinitialspace=delimiter != "\t"
+    )
 
 
 def fitness(sample: str, delimiter: str) -> tuple[int, int]:
@@ -27,6 +30,8 @@ def fitness(sample: str, delimiter: str) -> tuple[int, int]:
 
 def read_delimited(text: str) -> Sheet:
     delimiter = max(DELIMITERS, key=lambda delimiter: fitness(text[:100_000], delimiter))
+    if text.count("\n") > 20 * MAX_LINES:
+        raise too_many_rows()
     if text.count(delimiter) > MAX_CELLS * 4:
         raise too_many_cells()
     reader, rows, line, cells = split(text, delimiter), [], 1, 0

@@ -10,6 +10,7 @@ from verify.intake.items import MAX_BYTES, Listing, Unreadable, too_large
 from verify.intake.listing import Choices, read_sheets
 from verify.intake.portal import read_portal
 from verify.intake.workbook import read_workbook
+from verify.text import UNSTORABLE
 
 EXPORT = "Export the register as Excel or CSV and upload that."
 NOT_TABLES = {
@@ -33,7 +34,7 @@ def sheets_of(content: bytes) -> list[Sheet]:
         if content.startswith(signatures):
             raise Unreadable(message)
     text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    if text.count("\0") > len(text) / 10:
+    if len(UNSTORABLE.findall(start := text[:10_000])) > 3 + len(start) / 20:
         raise Unreadable("This file is neither a workbook nor ordinary text. Save it as .xlsx, or as CSV UTF-8.")
     if not text.strip():
         raise Unreadable("This file is empty.")

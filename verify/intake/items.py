@@ -6,6 +6,7 @@ from typing import Any
 
 MAX_ROWS = 50_000
 MAX_LINES = 2 * MAX_ROWS + 5000  # a GSTR-2A has a total under every invoice
+MAX_LINE = 25 * MAX_ROWS  # characters: a whole list fits on one line
 MAX_CELLS = 3_000_000
 MAX_BYTES = 20 * 2**20
 
@@ -20,6 +21,10 @@ class Unreadable(Refused):
 
 def too_many_rows() -> Refused:
     return Refused(f"A run takes at most {MAX_ROWS:,} rows. Split the list and check each part.")
+
+
+def too_long() -> Refused:
+    return Refused(f"A line may have up to {MAX_LINE:,} characters. Put each number on a line of its own.")
 
 
 def too_large() -> Refused:

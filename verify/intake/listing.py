@@ -42,6 +42,8 @@ def read_sheets(sheets: list[Sheet], choices: Choices) -> Listing:
         if not readable[index]:
             continue
         chosen = choices.get(str(index), None if aside[index] and not only_aside else {})
+        if chosen and not set(chosen.get("gstin", ())) <= set(table.gstin_columns):
+            raise Refused("The column you chose for the GSTIN holds none, so nothing was changed.")
         table.columns |= chosen or {}
         about |= describe(table) | {"used": chosen is not None}
         if chosen is not None:

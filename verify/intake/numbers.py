@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from verify import gstin
-from verify.intake.items import Item
+from verify.intake.items import MAX_LINE, Item, too_long
 from verify.text import one_line
 
 INPUT_LIMIT = 300
@@ -63,6 +63,8 @@ def read_numbers(text: str) -> list[Item]:
     """At least one item: valid, invalid with the reason, or blank."""
     if gstin.is_valid(text):
         return [Item(text, text)]
+    if len(text) > MAX_LINE:
+        raise too_long()
     typed = one_line(text, INPUT_LIMIT)
     found = list(candidates(text))
     if len(found) > 1 and any(map(gstin.is_valid, found)):  # beside one, an invoice number is no attempt

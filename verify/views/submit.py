@@ -17,6 +17,8 @@ from verify.registry import samples
 from verify.registry.answers import FILINGS
 from verify.text import counted, one_line
 from verify.views.access import bursts, new_run, own_runs
+from verify.views.large import in_turn
+from verify.views.params import number
 
 
 class NeedsAccount(Refused):
@@ -29,9 +31,10 @@ def home(request: HttpRequest) -> HttpResponse:
     refusal, text = None, request.POST.get("gstins") or request.GET.get("gstins", "")
     if request.method == "POST":
         try:
-            return redirect(run_from(request))
+            size = number(request.META.get("CONTENT_LENGTH"))
+            return redirect(in_turn(size, lambda: run_from(request)))
         except Refused as refused:
-            refusal = refused
+            refusal = type(refused)(*refused.args)  # without its traceback, which holds the whole file
     if isinstance(refusal, NeedsAccount) and len(text) < 200_000:
         request.session["unsent"] = text  # it is still there after signing up
     context = {
