@@ -37,7 +37,7 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     advice = (
-        "A run opens only for whoever started it, so sign in if it is yours. "
+        "It may have been deleted. A run opens only for whoever started it, so you may need to sign in. "
         "Runs made without an account are kept for 7 days."
     )
     return error(request, 404, "There is nothing here", advice)

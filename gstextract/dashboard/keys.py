@@ -20,8 +20,8 @@ MAX_KEYS = 20
 def create(request: HttpRequest) -> HttpResponse:
     """Shown in this reply alone: a redirect would have to keep the key in the session."""
     user, name = signed_in(request), one_line(request.POST.get("name", ""), 60) or "Unnamed key"
-    if user.api_keys.count() >= MAX_KEYS:
-        messages.error(request, f"An account may have {MAX_KEYS} keys. Revoke one first.")
+    if user.api_keys.count() >= MAX_KEYS or user.api_keys.filter(name=name).exists():  # as on reloading this page
+        messages.error(request, f"No key was made: each needs a name of its own, and an account may have {MAX_KEYS}.")
         return redirect("dashboard")
     context = {"name": name, "secret": ApiKey.issue(user.pk, name), "base": request.build_absolute_uri("/api")}
     return render(request, "dashboard/new_key.html", context)

@@ -12,7 +12,7 @@ from billing import ledger
 
 class Adjustment(forms.Form):
     credits = forms.IntegerField(min_value=1, max_value=ledger.MAX_GRANT, help_text="For each one listed.")
-    reason = forms.CharField(max_length=500, widget=forms.TextInput({"size": 60}), help_text="The user sees it.")
+    reason = forms.CharField(max_length=500, widget=forms.TextInput({"size": 32}), help_text="The user sees it.")
     once = forms.CharField(max_length=24, widget=forms.HiddenInput, initial=lambda: get_random_string(24))
 
 

@@ -11,6 +11,7 @@ from billing.models import Lot
 from gstextract.accounts.models import User, signed_in
 from gstextract.staff import adjust
 from gstextract.staff.lists import CappedPaginator
+from verify.text import counted
 
 
 @admin.register(User)
@@ -52,5 +53,7 @@ class UserAdmin(admin.ModelAdmin):
         for user in users:
             key = f"staff:{form.cleaned_data['once']}:{user.pk}"
             ledger.grant(ledger.account_of(user), key=key, actor=signed_in(request).email, **terms)
-        self.message_user(request, f"Granted {terms['credits']} credits to each of {len(users)}.")
+        self.message_user(
+            request, f"Granted {counted(terms['credits'], 'credit')} each to {counted(len(users), 'user')}."
+        )
         return None

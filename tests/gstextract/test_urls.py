@@ -119,7 +119,7 @@ def test_errors_are_helpful_also_when_htmx_asked(db, monkeypatch, headers):
         403: Client(enforce_csrf_checks=True, headers=headers).post("/"),
         404: client.get("/runs/none/"),
         413: client.post("/", CONTENT_LENGTH=str(10**8)),
-        429: [client.post("/") for _ in range(125)][-1],
+        429: next(reply for reply in (client.post("/") for _ in range(125)) if reply.status_code != 400),
     }
     monkeypatch.setattr(submit, "own_runs", lambda request: 1 / 0)
     responses[500] = client.get("/")

@@ -140,6 +140,7 @@ def test_with_no_provider_real_numbers_are_refused_whole(owner):
 
 def test_a_key_is_shown_once_stored_hashed_and_revocable(owner):
     secret = re.search(r'id="secret">(\S+)<', owner.post("/dashboard/keys/", {"name": "Tally"}).text)[1]
+    assert owner.post("/dashboard/keys/", {"name": "Tally"}).status_code == 302
     assert secret not in str(ApiKey.objects.values().get()) + owner.get("/dashboard/").text
     client = Client(headers={"x-api-key": secret})
     send(client, [])

@@ -61,7 +61,7 @@ def test_the_answer_filters_search_order_and_pages(registry):
     assert listed[120] in registry.order[:8]
     assert shown()[:3] == [121, 6, 1]
     assert shown(order="input", page=2) == shown(order="input", page=99) == list(range(101, 151))
-    assert (shown(show="review"), shown(q="0% <b>cot"), shown(q=listed[7].lower()), shown(q="%\0")) == (
+    assert (shown(show="review"), shown(q="<b>cot 0%"), shown(q=listed[7].lower()), shown(q="%\0")) == (
         [6],
         [121],
         [8],

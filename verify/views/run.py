@@ -57,11 +57,11 @@ def run_page(request: HttpRequest, key: str) -> HttpResponse:
 
 def matching(run: Run, show: str, query: str) -> QuerySet[Row]:
     chosen = run.rows.filter(FILTERS.get(show, Q()))
-    if not query:
-        return chosen
-    named = run.lookups.filter(Q(snapshot__legal_name__icontains=query) | Q(snapshot__trade_name__icontains=query))
-    typed = Q(input__icontains=query) | Q(name__icontains=query) | Q(invoice__icontains=query)
-    return chosen.filter(typed | Q(gstin__icontains=query) | Q(gstin__in=named.values("gstin")))
+    for word in query.split()[:6]:
+        named = run.lookups.filter(Q(snapshot__legal_name__icontains=word) | Q(snapshot__trade_name__icontains=word))
+        typed = Q(input__icontains=word) | Q(name__icontains=word) | Q(invoice__icontains=word)
+        chosen = chosen.filter(typed | Q(gstin__icontains=word) | Q(gstin__in=named.values("gstin")))
+    return chosen
 
 
 def poll(request: HttpRequest, run: Run) -> HttpResponse:

@@ -4,17 +4,18 @@ from typing import Any
 
 from verify import verdicts
 from verify.engine import forecast, rows, runs
-from verify.findings import WHY
+from verify.findings import DEFERRED, FAILED, WHY
 from verify.models import Run
 
 CHANGES_SHOWN = 20
 
 
 def of(run: Run) -> dict[str, Any]:
-    tally, done = run.tally, run.size - run.tally.get("open", 0)
+    tally, running = run.tally, run.state == Run.State.RUNNING
+    done = run.size - sum(tally.get(key, 0) for key in (("open",) if running else (DEFERRED, FAILED)))
     context = {
         "run": run,
-        "running": run.state == Run.State.RUNNING,
+        "running": running,
         "headline": verdicts.headline(tally),
         "done": done,
         "quarter": 4 * done // run.size,
@@ -24,7 +25,7 @@ def of(run: Run) -> dict[str, Any]:
             for word, label in zip(verdicts.WORDS[:4], verdicts.LABELS, strict=False)
         ],
     }
-    if context["running"]:
+    if running:
         return context | {"seconds": forecast.seconds_left(run), "hold_up": forecast.hold_up()}
     return context | next_steps(run)
 

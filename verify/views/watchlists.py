@@ -135,6 +135,7 @@ def delete(request: HttpRequest, pk: int) -> HttpResponse:
     if request.method == "GET":
         return render(request, "confirm.html", {"subject": watchlist, "warning": "Its past rechecks stay as runs."})
     watchlist.delete()
+    messages.success(request, f"“{watchlist.name}” was deleted.")
     return redirect("watchlists")
 
 

@@ -23,6 +23,8 @@ class Command(BaseCommand):
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
         if host not in LOOPBACK and not settings.SITE_URL:
             raise CommandError(f"Serving on {host} opens the site to others, so it needs GSTEXTRACT_SITE_URL.")
+        if not 0 <= port < 2**16:
+            raise CommandError("--port must be from 0 to 65535.")
         refuse_if_unsafe()
         open_database()
         tune_interpreter()
@@ -38,7 +40,7 @@ class Command(BaseCommand):
                 clear_untrusted_proxy_headers=False,  # `gstextract.address` decides what to trust
                 ident="",
             )
-        except (OSError, ValueError, OverflowError) as error:
+        except (OSError, ValueError) as error:
             raise CommandError(f"Cannot listen on {host}, port {port}: {error}. Try another --port.") from None
         local = f"http://{'[::1]' if host == '::1' else host}:{getattr(server, 'effective_port', port)}"
         settings.BASE_URL = settings.SITE_URL or local
