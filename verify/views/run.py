@@ -26,7 +26,7 @@ FILTERS = {
     **{outcome: Q(outcome=outcome) for outcome in OUTCOMES},
     "changed": Q(change_rank__gt=0),
 }
-POLLS_A_SECOND = 25  # for one process, so that watching never starves the lookups
+POLLS_A_SECOND = 20  # for one process, so that watching never starves the lookups
 next_poll = [0.0]
 
 
