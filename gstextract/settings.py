@@ -1,4 +1,4 @@
-"""Everything an operator can set is read here, from the environment or `.env`. See docs/settings.md."""
+"""Everything an operator can set is read here, from the environment or `.env`. See docs/reference.md."""
 
 from pathlib import Path
 from typing import Any
@@ -154,7 +154,6 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "allauth.account.middleware.AccountMiddleware",
-    "django_htmx.middleware.HtmxMiddleware",
     "django_ratelimit.middleware.RatelimitMiddleware",
     "gstextract.errors.refuse_large_bodies",
     "gstextract.errors.redirect_whole_page",

@@ -5,9 +5,10 @@ import os
 import shutil
 import tempfile
 
+from tests.processes import OURS
+
 if not os.environ.get("TEST_CHILD"):  # a process that a test starts is given its environment on purpose
-    ours = ("GSTEXTRACT_", "GSTINAPI_", "SANDBOX_", "BATCH_", "RAZORPAY_", "DATABASE_URL", "CACHE_URL", "EMAIL_URL")
-    for name in [name for name in os.environ if name.startswith(ours)]:
+    for name in [name for name in os.environ if name.startswith(OURS)]:
         del os.environ[name]
     os.environ["GSTEXTRACT_DATA_DIR"] = folder = tempfile.mkdtemp(prefix="gstextract-test-")
     os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")

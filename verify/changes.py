@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from rapidfuzz import fuzz, utils
 
 from verify import filing, names
-from verify.dates import india_day, show
+from verify.dates import show
 from verify.findings import Finding, Seen
 
 # The gravest first.
@@ -39,8 +39,7 @@ def of_status(before: Seen, now: Seen, finding: Finding) -> Changes:
     since = f" from {show(now.cancelled_on)}" if now.cancelled_on else ""
     redated = now.cancelled_on is not None and now.cancelled_on != before.cancelled_on
     if now.cancelled and (not before.cancelled or redated):
-        active_on = india_day(finding.active_at) if finding.active_at else None
-        if now.cancelled_on and active_on and now.cancelled_on < active_on:
+        if active_on := finding.back_effect:
             yield BACK_EFFECT, f"Cancelled with back effect{since}; it showed Active on {show(active_on)}."
         else:
             yield (CANCELLED, f"The cancellation now runs{since}." if before.cancelled else f"Cancelled{since}.")

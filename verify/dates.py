@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import date, datetime, time
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
@@ -34,6 +34,11 @@ def read_date(text: str) -> date | None:
 
 def india_day(moment: datetime) -> date:
     return moment.astimezone(INDIA).date()
+
+
+def midnight(day: date) -> datetime:
+    """The moment at which the day begins in India."""
+    return datetime.combine(day, time(), INDIA)
 
 
 def financial_year(day: date) -> int:

@@ -38,7 +38,6 @@ WHY = {
     "no_provider": "no registry provider is set up. The operator sets GSTEXTRACT_PROVIDERS",
     "outage": "the registry provider was not available",
     "bad_reply": "the registry provider gave no usable answer",
-    "error": "something went wrong on our side",
 }
 
 
@@ -101,6 +100,15 @@ class Finding:
     @property
     def record(self) -> Seen | None:
         return self.seen if self.seen and self.seen.found else None
+
+    @property
+    def back_effect(self) -> date | None:
+        """The day on which it showed Active, if it is now cancelled from before that day."""
+        record = self.record
+        if record and record.cancelled and record.cancelled_on and self.active_at:
+            active_on = india_day(self.active_at)
+            return active_on if record.cancelled_on < active_on else None
+        return None
 
     @property
     def cost(self) -> int:

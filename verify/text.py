@@ -14,6 +14,10 @@ def one_line(text: str, limit: int) -> str:
     return " ".join(storable(text[: limit * 4]).split())[:limit]
 
 
+def whole_number(text: str | None) -> int | None:
+    return int(text) if text and text.isascii() and text.isdigit() and len(text) < 10 else None
+
+
 def grouped(number: int) -> str:
     """2,40,118"""
     return re.sub(r"(\d)(?=(\d\d)*\d{3}$)", r"\1,", str(number))

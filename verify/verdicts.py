@@ -59,12 +59,12 @@ def is_stale(finding: Finding, context: Context) -> bool:
 
 def reasons_for(row: Item, finding: Finding | None, context: Context) -> Reasons:
     if row.fault:
-        yield PROBLEM, row.fault + (f" Did you mean {row.repair}?" if row.repair else "")
+        yield PROBLEM, row.why_invalid
     if finding is None:
         return
     if record := finding.record:
         yield OK, ""
-        yield from status(row.invoice_date, record, finding.active_at)
+        yield from status(row.invoice_date, record, finding.back_effect)
         if is_stale(finding, context):
             yield age(row.invoice_date, record, context.started_at)
         if not context.customers:
@@ -91,15 +91,15 @@ def unanswered(finding: Finding) -> Reasons:
         yield NOTE, f"The older answer, from {show(old.checked_on)}, was {said}."
 
 
-def status(invoiced: date | None, record: Seen, active_at: datetime | None) -> Reasons:
+def status(invoiced: date | None, record: Seen, showed_active_on: date | None) -> Reasons:
     registered, cancelled = record.registered_on, record.cancelled_on
     too_early = bool(invoiced and registered and invoiced < registered)
     if too_early and registered:
         yield PROBLEM, f"The invoice is dated before the registration, which began on {show(registered)}."
     if record.cancelled:
         yield cancellation(invoiced, cancelled, too_early)
-        if cancelled and active_at and cancelled < india_day(active_at):
-            yield NOTE, f"Cancelled with back effect; it showed Active on {show(india_day(active_at))}."
+        if showed_active_on:
+            yield NOTE, f"Cancelled with back effect; it showed Active on {show(showed_active_on)}."
     elif record.suspended:
         advice = "The registry gives no date, so earlier invoices may be unaffected."
         yield PROBLEM, f"Suspended: hold payment and recheck. {advice}"

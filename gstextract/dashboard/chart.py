@@ -1,19 +1,19 @@
 """Thirty days of lookups, charged against free, as the rectangles of an SVG."""
 
-from datetime import datetime, time, timedelta
+from datetime import timedelta
 from typing import Any
 
 from django.utils import timezone
 
 from billing import sql
-from verify.dates import INDIA
+from verify.dates import midnight
 
 DAYS, HEIGHT, STEP = 30, 120, 20
 
 
 def last_30_days(user_id: int) -> dict[str, Any]:
     days = [timezone.localdate() - timedelta(back) for back in reversed(range(DAYS))]
-    starts = [datetime.combine(day, time(), INDIA) for day in days]
+    starts = [midnight(day) for day in days]
     # A range for each day lets the index do the grouping, where a time zone function would run for each run.
     one_day = (
         "SELECT %s, COALESCE(SUM(credits + quota_used), 0), COALESCE(SUM(free), 0) FROM verify_run "

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.db.models import F
@@ -19,15 +17,11 @@ from verify.views.access import own_runs
 @never_cache
 @login_required
 def dashboard(request: HttpRequest) -> HttpResponse:
-    return render(request, "dashboard/dashboard.html", context_for(request))
-
-
-def context_for(request: HttpRequest) -> dict[str, Any]:
     user = signed_in(request)
     account = ledger.account_of(user)
     payer = Credits(account.pk)
     lots = account.lots.filter(pk__in=[pk for pk, _ in payer.lots()])
-    return {
+    context = {
         "on_hold": payer.on_hold(),
         "lots": lots.order_by(F("expires_at").asc(nulls_last=True), "pk"),
         "chart": chart.last_30_days(user.pk),
@@ -35,6 +29,7 @@ def context_for(request: HttpRequest) -> dict[str, Any]:
         "lines": statement.lines_of(account, None, 8),
         "keys": user.api_keys.order_by("pk"),
     }
+    return render(request, "dashboard/dashboard.html", context)
 
 
 @require_safe

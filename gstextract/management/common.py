@@ -32,7 +32,7 @@ def refuse_if_unsafe() -> None:
 def tune_interpreter() -> None:
     # Otherwise the dispatcher, after every statement, waits up to 5 ms for a busy page to yield.
     sys.setswitchinterval(0.0002)
-    # A large list is many small objects and few cycles: collecting at the default pace costs a fifth of its time.
+    # A large list is many small objects and few cycles, so collecting at the default pace is wasted work.
     gc.freeze()
     gc.set_threshold(50_000)
 

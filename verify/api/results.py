@@ -1,6 +1,6 @@
 """Rows -> the batch contract's results."""
 
-from datetime import datetime, time, timedelta
+from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from verify import verdicts
 from verify.api.window import Slots
-from verify.dates import INDIA
+from verify.dates import midnight
 from verify.engine.rows import Shown
 from verify.findings import CHARGED, DEFERRED, NOT_FOUND, WHY, Seen
 from verify.models import Snapshot
@@ -47,7 +47,7 @@ def in_order(rows: list[Shown], slots: Slots, broke: bool) -> tuple[list[Result]
 def answer(row: Shown, details: dict[int, dict[str, str]]) -> Result:
     item, finding = row.item, row.finding
     if finding is None:
-        return error(f"invalid GSTIN: {item.fault}" + (f" Did you mean {item.repair}?" if item.repair else ""))
+        return error(f"invalid GSTIN: {item.why_invalid}")
     if record := finding.record:
         return {"status": "ok", "error": None, "data": data(row, record, details[record.id])}
     if finding.state == NOT_FOUND:
@@ -55,9 +55,9 @@ def answer(row: Shown, details: dict[int, dict[str, str]]) -> Result:
     if finding.why == "unsupported":
         return error(UNSUPPORTED)
     now = timezone.localtime()
-    midnight = datetime.combine(now.date() + timedelta(1), time(), INDIA)
+    tomorrow = midnight(now.date() + timedelta(1))
     waits = {
-        "misses": (midnight - now).seconds,
+        "misses": (tomorrow - now).seconds,
         "outage": settings.RATE_WINDOW / 2,
         "bad_reply": settings.RATE_WINDOW / 2,
     }

@@ -17,6 +17,7 @@ from verify.models import ApiKey
 from verify.models.keys import digest_of
 from verify.registry import samples
 from verify.registry.batch import MAX_ITEMS, NOT_FOUND
+from verify.text import whole_number
 
 MAX_BYTES = 2**20
 
@@ -89,9 +90,9 @@ def batch(request: HttpRequest, key: ApiKey) -> JsonResponse:
 
 @endpoint("GET")
 def single(request: HttpRequest, key: ApiKey, gstin: str) -> JsonResponse:
-    days: Any = request.GET.get("max_age_days")
-    days = int(days) if days and days.isascii() and days.isdigit() and len(days) < 10 else days
-    outcome = look_up(key, [{"gstin": gstin, "max_age_days": days}])
+    written = request.GET.get("max_age_days")
+    days = whole_number(written)  # anything else goes on as text, to be refused as in a batch
+    outcome = look_up(key, [{"gstin": gstin, "max_age_days": written if days is None else days}])
     result = outcome.results[0]
     final = {None: 200, NOT_FOUND: 404, results.UNSUPPORTED: 422}.get(result["error"], 400)
     return respond(result | {"billed": outcome.billed}, outcome, result.get("code", final))

@@ -6,6 +6,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
+from verify.engine.pace import SMALL_RUN
 from verify.models import Provider, Run
 from verify.registry import ADAPTERS
 from verify.registry.answers import REGISTRATION
@@ -22,7 +23,7 @@ def seconds_for(lookups: int, kind: str = REGISTRATION) -> float:
             burst += config.rate / cost
     if not lookups or not per_second:
         return 0
-    return TYPICAL_CALL if lookups <= min(burst, 200) else 1 + lookups / per_second
+    return TYPICAL_CALL if lookups <= min(burst, SMALL_RUN) else 1 + lookups / per_second
 
 
 def seconds_left(run: Run) -> float:

@@ -7,13 +7,15 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from django.db.models import QuerySet
+
 from billing import sql
 from verify import verdicts
 from verify.changes import changes
 from verify.engine import snapshots
 from verify.findings import ANSWERED, BLANK, DUPLICATE, INVALID, NO_RECORD, Finding, Seen
 from verify.intake.items import Item
-from verify.models import Run
+from verify.models import Row, Run
 from verify.registry.answers import REGISTRATION
 
 log = logging.getLogger(__name__)
@@ -54,6 +56,7 @@ class Shown(NamedTuple):
 ITEM = [field.name for field in fields(Item)]
 COLUMNS = ", ".join(["position", "first", *ITEM, *Mark._fields])
 SET_MARK = ", ".join(f"{name} = %s" for name in Mark._fields)
+WORST_FIRST = ("verdict", "-weight", "position")
 item_values = attrgetter(*ITEM)
 
 
@@ -99,11 +102,14 @@ def at(run: Run, positions: list[int]) -> list[Shown]:
     return [by_position[position] for position in positions if position in by_position]
 
 
+def in_order(run: Run, ordered: QuerySet[Row]) -> Iterator[Shown]:
+    for group in sql.chunks(list(ordered.values_list("position", flat=True))):
+        yield from at(run, group)
+
+
 def changed(run: Run, limit: int) -> list[Shown]:
     """The gravest first."""
-    ranked = run.rows.filter(change_rank__gt=0).order_by("change_rank", "position")
-    positions = list(ranked.values_list("position", flat=True)[:limit])
-    return [row for group in sql.chunks(positions) for row in at(run, group)]
+    return list(in_order(run, run.rows.filter(change_rank__gt=0).order_by("change_rank", "position")[:limit]))
 
 
 def every(run: Run) -> Iterator[Shown]:

@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Collection, Sequence
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from django.utils import timezone
 
 from billing import sql
 from verify import filing
-from verify.dates import INDIA
+from verify.dates import midnight
 from verify.findings import Seen
 from verify.models import Extension
 from verify.registry import samples
@@ -60,7 +60,7 @@ def history_expiry(gstin: str, history: Seen) -> datetime:
     if registration and registration.found:
         record = load([registration.id])[registration.id]
         if last_day := filing.good_through(gstin, record, history, extensions(history.checked_at)):
-            return datetime.combine(last_day + timedelta(1), time(), INDIA)
+            return midnight(last_day + timedelta(1))
     return history.checked_at + timedelta(1)
 
 

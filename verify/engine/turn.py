@@ -69,7 +69,7 @@ def fail_if_stranded(run: Run, sources: dict[str, Source], now: float) -> None:
         able = [provider for adapter, provider in sources.values() if kind in adapter.calls_for]
         working = [provider.name for provider in able if not (waited and health.given_up(provider, now))]
         refused = "".join(" AND refused_by LIKE %s" for _ in working)
-        if len(working) < len(able) or not able or waited:
+        if waited or not able:
             condition = f"run_id = %s AND kind = %s{refused} AND {endings.NOT_FLYING} LIMIT %s"
             stranded = endings.waiting(condition, run.pk, kind, *(f"%<{name}>%" for name in working), endings.GROUP)
             endings.give_up(run, stranded, FAILED, "outage" if able else "no_provider")

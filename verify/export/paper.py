@@ -10,7 +10,6 @@ from django.utils import timezone
 from openpyxl import Workbook
 from openpyxl.styles import Alignment
 
-from billing import sql
 from verify import verdicts
 from verify.engine import rows
 from verify.export.sheets import Sheet, bold
@@ -29,8 +28,7 @@ CAVEAT = "A lookup shows a registration on the day it was checked. It does not e
 def write_paper(run: Run, file: IO[bytes]) -> None:
     workbook = Workbook(write_only=True)
     summary(Sheet(workbook, "Summary", [30, 18, 20, 22]), run)
-    exceptions = run.rows.filter(verdict__lt=verdicts.OK).order_by("verdict", "-weight", "position")
-    positions = sql.chunks(list(exceptions.values_list("position", flat=True)))
+    exceptions = run.rows.filter(verdict__lt=verdicts.OK).order_by(*rows.WORST_FIRST)
     columns = [
         "Row",
         "Verdict",
@@ -41,7 +39,7 @@ def write_paper(run: Run, file: IO[bytes]) -> None:
         "Status",
         "Checked at",
     ]
-    table(workbook, "Exceptions", [], columns, (row for group in positions for row in rows.at(run, group)))
+    table(workbook, "Exceptions", [], columns, rows.in_order(run, exceptions))
     if run.origin in (Run.Origin.WATCHLIST, Run.Origin.RECHECK):
         columns = ["Row", "GSTIN", "Legal name", "Change", "Verdict", "Status", "Cancelled from", "Checked at"]
         table(workbook, "Changes", [], columns, rows.changed(run, run.size))

@@ -45,9 +45,9 @@ def defused(value: Any) -> Any:
     return value.isoformat() if isinstance(value, datetime) else value
 
 
-def write_rows(file: IO[bytes], headings: Iterable[str], lines: Iterable[Sequence[Any]], bom: bool = True) -> None:
+def write_rows(file: IO[bytes], headings: Iterable[str], lines: Iterable[Sequence[Any]]) -> None:
     """The byte-order mark is what makes Excel read Indian scripts."""
-    text = io.TextIOWrapper(file, "utf-8-sig" if bom else "utf-8", newline="")
+    text = io.TextIOWrapper(file, "utf-8-sig", newline="")
     writer = csv.writer(text)
     writer.writerow(headings)
     writer.writerows(map(defused, line) for line in lines)
@@ -55,5 +55,5 @@ def write_rows(file: IO[bytes], headings: Iterable[str], lines: Iterable[Sequenc
     text.detach()
 
 
-def write_csv(run: Run, file: IO[bytes], bom: bool = True) -> None:
-    write_rows(file, COLUMNS, map(values, rows.every(run)), bom)
+def write_csv(run: Run, file: IO[bytes]) -> None:
+    write_rows(file, COLUMNS, map(values, rows.every(run)))

@@ -56,6 +56,10 @@ class Item:
     line: int = 0
     cells: str = ""  # the user's own columns, packed by `cells.pack`
 
+    @property
+    def why_invalid(self) -> str:
+        return self.fault + (f" Did you mean {self.repair}?" if self.repair else "")
+
 
 @dataclass
 class Listing:

@@ -33,6 +33,10 @@ def joined(row: list[Cell]) -> str:
     return "\t".join(map(text, row))
 
 
+def first_gstin(rows: list[list[Cell]]) -> str:
+    return next((item.gstin for row in rows for item in read_numbers(joined(row)) if item.gstin), "")
+
+
 def tables_on(sheet: Sheet) -> Iterator[Table]:
     """A different header further down begins another table, whose columns may be in another order."""
     rows = sheet.rows
@@ -59,13 +63,13 @@ def next_header(rows: list[tuple[int, list[Cell]]], top: int, start: int) -> int
 def lay_out(sheet: Sheet, top: int, start: int) -> Table:
     rows = [cells for _, cells in sheet.rows]
     table = Table(sheet, start, header.paths(rows[top:start]))
-    table.own_gstin = next((item.gstin for row in rows[:top] for item in read_numbers(joined(row)) if item.gstin), "")
+    table.own_gstin = first_gstin(rows[:top])
     ranks = rank_gstin_columns(rows[start:], table.names)
     table.gstin_columns = best = sorted(ranks, key=lambda place: (ranks[place], -place), reverse=True)
     if not table.paths and len(rows) < header.WITHIN:
         numbered = list(filter(header.has_number, rows))
         if len(numbered) == 1 and header.is_labelled(numbered[0]):  # it may be a cover sheet
-            table.own_gstin = next((item.gstin for item in read_numbers(joined(numbered[0])) if item.gstin), "")
+            table.own_gstin = first_gstin(numbered)
     if table.paths and best:
         names = table.names + [""] * (max(best) + 1)
         named = ranks[best[0]][2]

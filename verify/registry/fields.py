@@ -6,7 +6,7 @@ from typing import Any
 
 from verify.dates import read_date
 from verify.registry.answers import Ask, Failure, Fault, Found
-from verify.text import one_line
+from verify.text import one_line, whole_number
 
 EMPTY = {"", "NA", "N/A", "NULL", "-"}
 ADDRESS_PARTS = ("flno", "bno", "bnm", "st", "loc", "locality", "dst", "stcd", "pncd")
@@ -29,8 +29,7 @@ def text(value: Any) -> str:
 
 
 def whole(value: Any) -> int | None:
-    digits = text(value)
-    return int(digits) if digits.isascii() and digits.isdigit() and len(digits) < 10 else None
+    return whole_number(text(value))
 
 
 def day(value: Any) -> date | None:

@@ -13,7 +13,6 @@ register.filter("rupees", text.rupees)
 register.filter("counted", lambda number, noun: text.counted(number or 0, noun))
 register.filter("verdict_word", lambda level: verdicts.WORDS[level] or "none")
 register.filter("verdict_label", lambda level: verdicts.LABELS[level])
-register.filter("outcome_label", lambda outcome: OUTCOMES[outcome][0].lower() + OUTCOMES[outcome][1:])
 register.filter("headline", verdicts.headline)
 
 
@@ -59,8 +58,12 @@ def epoch(seconds: float) -> datetime:
 
 
 @register.filter
+def outcome_label(outcome: str) -> str:
+    """As it reads inside a sentence."""
+    return OUTCOMES[outcome][0].lower() + OUTCOMES[outcome][1:]
+
+
+@register.filter
 def breakdown(tally: dict[str, int]) -> str:
     """Why a run cost what it did."""
-    return ", ".join(
-        f"{text.grouped(tally[key])} {label[0].lower()}{label[1:]}" for key, label in OUTCOMES.items() if tally.get(key)
-    )
+    return ", ".join(f"{text.grouped(tally[key])} {outcome_label(key)}" for key in OUTCOMES if tally.get(key))

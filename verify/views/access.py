@@ -1,6 +1,7 @@
 """Who owns a run, and what they have left to pay with."""
 
 import hashlib
+from functools import cache
 from typing import Any
 
 from django.conf import settings
@@ -9,7 +10,6 @@ from django.http import HttpRequest
 from django.middleware.csrf import get_token
 from django.shortcuts import get_object_or_404
 from django.utils.crypto import get_random_string, salted_hmac
-from django.utils.functional import SimpleLazyObject
 from django_ratelimit.decorators import ratelimit
 
 from billing import ledger
@@ -65,9 +65,8 @@ def payer_of(request: HttpRequest) -> Payer:
 
 def allowance(request: HttpRequest) -> dict[str, Any]:
     """A context processor. Templates call what is callable, so a page that shows neither pays for neither."""
-    left = SimpleLazyObject(lambda: [payer_of(request).available()])
     return {
-        "left": lambda: left[0],
+        "left": cache(lambda: payer_of(request).available()),
         "submission": lambda: get_random_string(24),
         "welcome_credits": settings.WELCOME_CREDITS,
     }

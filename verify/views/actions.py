@@ -29,8 +29,9 @@ def recheck(request: HttpRequest, key: str) -> HttpResponse:
     if parent.state != Run.State.DONE:
         messages.info(request, "A run can be rechecked once it has finished.")
         return redirect(parent)
-    gstins = rechecks.stale_numbers(parent)
-    if one is not None:
+    if one is None:
+        gstins = rechecks.stale_numbers(parent)
+    else:
         gstins = [one] if one.isalnum() and parent.lookups.filter(gstin=one).exists() else []
     if not gstins:
         return redirect(parent)

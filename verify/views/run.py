@@ -10,15 +10,16 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from billing import sql
-from verify import filing, gstin, verdicts
+from verify import verdicts
 from verify.engine import rows
 from verify.findings import OUTCOMES
-from verify.models import Row, Run, Snapshot
+from verify.models import Row, Run
 from verify.text import one_line
 from verify.views import summary
 from verify.views.access import own_run
 from verify.views.params import number
 from verify.views.preview import preview
+from verify.views.record import full_record
 
 PAGE = 100
 FILTERS = {
@@ -46,8 +47,8 @@ def run_page(request: HttpRequest, key: str) -> HttpResponse:
     count = chosen.count() if query else run.tally.get(show, 0) if show else run.size
     pages = max(1, -(-count // PAGE))
     page = min(pages, max(1, number(request.GET.get("page"), 1)))
-    ordered = chosen.order_by(*(("verdict", "-weight", "position") if order == "problems" else ("position",)))
-    shown = rows.at(run, list(ordered.values_list("position", flat=True)[(page - 1) * PAGE : page * PAGE]))
+    ordered = chosen.order_by(*(rows.WORST_FIRST if order == "problems" else ("position",)))
+    shown = list(rows.in_order(run, ordered[(page - 1) * PAGE : page * PAGE]))
     context = summary.of(run) | {"rows": shown, "show": show, "query": query, "order": order}
     context |= {"count": count, "page": page, "pages": pages, "delay": 100, "polls": 0}
     context["all_outcomes"] = OUTCOMES.items()
@@ -95,35 +96,11 @@ def row_page(request: HttpRequest, key: str, position: str) -> HttpResponse:
     found = rows.at(run, [int(position)]) if run.state != Run.State.DRAFT else []
     if not found:
         raise Http404
-    context = {"run": run, "row": found[0]} | ({} if "closed" in request.GET else full_record(run, found[0]))
+    [row] = found
+    context: dict[str, Any] = {"run": run, "row": row}
+    if "closed" not in request.GET:
+        context["opened"] = True
+        if (finding := row.finding) and finding.record:
+            history = finding.filings.record if finding.filings else None
+            context |= full_record(row.item.gstin, finding.record, history, run.started_at)
     return render(request, "verify/_row.html" if request.headers.get("HX-Request") else "verify/row.html", context)
-
-
-def full_record(run: Run, row: rows.Shown) -> dict[str, Any]:
-    number, finding = row.item.gstin, row.finding
-    context: dict[str, Any] = {"opened": True}
-    if finding and finding.record:
-        context["facts"] = facts(number, Snapshot.objects.defer("raw").get(pk=finding.record.id))
-        if finding.filings and (history := finding.filings.record):
-            owed = filing.returns(number, finding.record, history, rows.context_of(run).extensions)
-            context |= {"grid": filing.grid(owed, history.checked_on), "history": history}
-    return context
-
-
-def facts(number: str, snapshot: Snapshot) -> list[tuple[str, Any]]:
-    known = {
-        "Legal name": snapshot.legal_name,
-        "Trade name": snapshot.trade_name,
-        "Status": snapshot.status,
-        "Taxpayer type": snapshot.taxpayer_type,
-        "Registered on": snapshot.registered_on,
-        "Cancelled from": snapshot.cancelled_on,
-        "Address": snapshot.address,
-        "State": gstin.state_of(number),
-        "PAN": gstin.pan_of(number),
-        **{
-            name.replace("e_", "e-", name.startswith("e_")).replace("_", " ").capitalize(): value
-            for name, value in snapshot.details.items()
-        },
-    }
-    return [(label, value) for label, value in known.items() if value]

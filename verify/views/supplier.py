@@ -7,12 +7,11 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from verify import filing
 from verify.changes import changes
 from verify.engine import snapshots
 from verify.findings import Finding
-from verify.models import Lookup, Snapshot, Watched
-from verify.views.run import facts
+from verify.models import Lookup, Watched
+from verify.views.record import full_record
 
 
 @require_safe
@@ -37,9 +36,5 @@ def supplier(request: HttpRequest, gstin: str) -> HttpResponse:
     latest = answers[-1]
     context: dict[str, Any] = {"gstin": gstin, "latest": latest, "timeline": timeline[::-1]}
     if latest.found:
-        context["facts"] = facts(gstin, Snapshot.objects.defer("raw").get(pk=latest.id))
-    if latest.found and histories:
-        history = histories[-1]
-        owed = filing.returns(gstin, latest, history, snapshots.extensions(history.checked_at))
-        context |= {"grid": filing.grid(owed, history.checked_on), "history": history}
+        context |= full_record(gstin, latest, histories[-1] if histories else None)
     return render(request, "verify/supplier.html", context)

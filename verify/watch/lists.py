@@ -46,7 +46,8 @@ def order_for(watchlist: Watchlist) -> tuple[list[Item], plan.Terms]:
 
 
 def most_it_costs(watchlist: Watchlist) -> int:
-    most = plan.most_it_costs(Run(with_filings=watchlist.with_filings), order_for(watchlist)[0], plan.Terms(MAX_AGE))
+    items = [Item(gstin, gstin) for gstin in watchlist.suppliers.values_list("gstin", flat=True)]
+    most = plan.most_it_costs(Run(with_filings=watchlist.with_filings), items, plan.Terms(MAX_AGE))
     return min(most, watchlist.credit_cap or most)
 
 

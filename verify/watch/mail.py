@@ -9,14 +9,13 @@ from django.core.signing import Signer
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.functional import SimpleLazyObject
 
 from verify.engine import rows, runs
 from verify.models import Run, Watchlist
 from verify.text import counted
 
 log = logging.getLogger(__name__)
-SIGNER: Signer = SimpleLazyObject(lambda: Signer(salt="unsubscribe"))  # type: ignore[assignment]
+SIGNER = Signer(salt="unsubscribe")
 CHANGES_LISTED = 50
 KEEP_TRYING = timedelta(2)
 
