@@ -1,20 +1,18 @@
 """The working paper: Summary, Exceptions, Changes, then every input row beside our columns."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from decimal import Decimal
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import IO, Any
 
-from django.utils import timezone
 from openpyxl import Workbook
 from openpyxl.styles import Alignment
 
 from verify import verdicts
 from verify.engine import rows
-from verify.export.sheets import Sheet, bold
+from verify.export.sheets import Sheet
+from verify.export.summary import write_summary
 from verify.export.table import COLUMNS, values
-from verify.findings import OUTCOMES
 from verify.intake.cells import unpack
 from verify.models import Run
 
@@ -22,12 +20,11 @@ RECORD = ["Legal name", "Trade name", "Status", "Taxpayer type", "Address", "Reg
 ANSWER = ["GSTIN", "Verdict", "Reason", *RECORD, "Checked at", "Source", "Outcome", "Credits"]
 INVOICE = ["Name in books", "Invoice", "Invoice date", "Tax"]
 WRAPPED = Alignment(wrap_text=True)
-CAVEAT = "A lookup shows a registration on the day it was checked. It does not establish a right to input tax credit."
 
 
 def write_paper(run: Run, file: IO[bytes]) -> None:
     workbook = Workbook(write_only=True)
-    summary(Sheet(workbook, "Summary", [30, 18, 20, 22]), run)
+    write_summary(Sheet(workbook, "Summary", [30, 18, 20, 22]), run)
     exceptions = run.rows.filter(verdict__lt=verdicts.OK).order_by(*rows.WORST_FIRST)
     columns = [
         "Row",
@@ -71,48 +68,3 @@ def table(
             ]
         sheet.append([*own, *[None] * (width - len(own)), *cells])
     sheet.finish()
-
-
-def summary(sheet: Sheet, run: Run) -> None:
-    sheet.sheet.sheet_view.showGridLines = False
-    sheet.append([sheet.text("Supplier GST check", font=bold(16))])
-    for line in summary_lines(run):
-        heading = line and line[0] in ("Verdict", "Outcome")
-        style = {"font": bold()}
-        right = [sheet.text(name, alignment=Alignment(horizontal="right"), **style) for name in line[1:] if heading]
-        sheet.append([sheet.text(line[0], **style), *right] if heading else line)
-
-
-def summary_lines(run: Run) -> Iterator[list[Any]]:
-    tally, taxed = (run.tally, bool(run.tally.get("taxed") or any(key.startswith("unread") for key in run.tally)))
-    sources = run.lookups.exclude(snapshot=None).values_list("snapshot__source", flat=True).distinct()
-    yield [verdicts.headline(tally)]
-    if run.state != Run.State.DONE:
-        yield ["This run had not finished when the paper was made."]
-    if tally.get("samples"):
-        yield ["It includes samples: invented businesses, not registry records."]
-    yield []
-    yield ["List", run.title]
-    if run.own_gstin:
-        yield ["Your GSTIN", run.own_gstin]
-    yield ["Run at (India time)", timezone.localtime(run.created_at).replace(microsecond=0)]
-    yield ["Source", ", ".join(sorted(sources)) or "Offline checks only"]
-    yield ["Rows", run.size]
-    yield ["Credits used", run.credits]
-    if run.quota_used:
-        yield ["Free daily lookups used", run.quota_used]
-    if taxed:
-        yield ["Tax at stake (₹)", Decimal(tally.get("tax_problem", 0)) / 100]
-    yield []
-    yield ["Verdict", "Rows", *(["Tax (₹)", "Rows with unread tax"] if taxed else [])]
-    for word, label in zip(verdicts.WORDS[:4], verdicts.LABELS, strict=False):
-        tax = [Decimal(tally.get(f"tax_{word}", 0)) / 100, tally.get(f"unread_{word}", 0)]
-        yield [label, tally.get(word, 0), *(tax if taxed else [])]
-    yield []
-    yield ["Outcome", "Rows"]
-    yield from ([label, tally[outcome]] for outcome, label in OUTCOMES.items() if tally.get(outcome))
-    yield []
-    for about in run.sheets:
-        for why, count in about.get("left_out", {}).items():
-            yield [f"Left out of {about['name'] or 'the file'}: {why} ({count})"]
-    yield [CAVEAT]
