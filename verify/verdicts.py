@@ -76,7 +76,7 @@ def reasons_for(row: Item, finding: Finding | None, context: Context) -> Reasons
         yield PROBLEM, "Not found in the GST registry."
     else:
         yield from unanswered(finding)
-    if not context.customers and (kind := unusual_kind(row.gstin, record)):
+    if not context.customers and (kind := unusual_kind(row, record)):
         yield REVIEW, f"This number is for {kind}, not for making supplies. Ask for the regular GSTIN."
     if row.pan and (pan := gstin.pan_of(row.gstin)) and pan != row.pan:
         yield REVIEW, f"Your books give the PAN {row.pan}, but this GSTIN belongs to {pan}."
@@ -135,14 +135,14 @@ def composition(row: Item, record: Seen) -> Reasons:
         yield REVIEW, "A composition dealer now, and this invoice charges GST. Ask when it joined the scheme."
 
 
-def unusual_kind(number: str, record: Seen | None) -> str:
-    kind, registered_as = gstin.kind_of(number), record.taxpayer_type.lower() if record else ""
+def unusual_kind(row: Item, record: Seen | None) -> str:
+    kind, registered_as = gstin.kind_of(row.gstin), record.taxpayer_type.lower() if record else ""
     if kind == gstin.TDS or "deductor" in registered_as:
         return "deducting tax (TDS)"
     if kind == gstin.TCS or "collector" in registered_as:
         return "collecting tax (TCS)"
     if "isd" in registered_as or "input service" in registered_as:
-        return "distributing credit (ISD)"
+        return "" if row.distributed else "distributing credit (ISD)"
     return "a UN body, an embassy or the like" if kind in (gstin.UN_BODY, gstin.SERIAL_KINDS["ON"]) else ""
 
 

@@ -1,3 +1,4 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
@@ -90,3 +91,13 @@ def test_starting_while_another_request_starts_or_revises(registry, owner, other
         with ThreadPoolExecutor(2) as pool:
             assert list(pool.map(send, [{}, other])) == [302, 302]
     assert Run.objects.count() == 5
+
+
+def test_a_distributor_is_expected_in_a_2b_s_isd_section_and_nowhere_else(registry, owner):
+    [distributor] = numbers(1)
+    registry.records[distributor] = {"type": "Input Service Distributor (ISD)"}
+    invoice = {"ctin": distributor, "inv": [{"inum": "A-1", "dt": "03-11-2026", "igst": 1800}]}
+    share = {"ctin": distributor, "doclist": [{"doctyp": "ISDI", "docnum": "D-1", "docdt": "10-11-2026", "igst": 400}]}
+    run = run_at(upload(owner, json.dumps({"data": {"docdata": {"b2b": [invoice], "isd": [share]}}})))
+    owner.post(f"/runs/{run.key}/start/")
+    assert column(owner, finish(run), "Verdict") == ["review", "ok"]

@@ -46,6 +46,8 @@ GSTIN = re.compile(r"(?<!no )\b(?:gstin|gstn|ctin|gst ?(?:in|no|num|number|id|id
 NOT_THE_PARTY = re.compile(r"\b(?:e ?comm\w*|eco|operator|our|own|my|company|branch|transporter|original)\b")
 SUPPLIER = re.compile(r"\b(?:supplier|vendor|party|seller)")
 CUSTOMER = re.compile(r"\b(?:recipient|receiver|customer|buyer)")
+# In a table's name, or the heading of its GSTIN column.
+DISTRIBUTOR = re.compile(r"\bisda?\b")
 # Tables that repeat another's rows, or list parties that supplied nothing: read only if the user asks.
 ASIDE = re.compile(
     r"^row labels$|^sum of |gstin of (?:\w+ )*(?:deductor|collector)|^gstin of e ?com\w* operator$|rejected"

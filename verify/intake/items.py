@@ -51,6 +51,7 @@ class Item:
     tax: int | None = None  # paise, negative for a credit note
     tax_unread: bool = False
     reverse_charge: bool = False
+    distributed: bool = False  # credit passed on by an input service distributor, so the party is one
     notes: str = ""  # what could not be read, a line each
     sheet: int = 0
     line: int = 0

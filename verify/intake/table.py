@@ -40,6 +40,7 @@ def read_table(table: Table, index: int, left_out: Counter[str]) -> Iterator[Lin
     ]
     # With no header, or a header of one word, a line is read as a pasted one is.
     by_column = "gstin" in place and width != 1
+    distributed = any(map(headings.DISTRIBUTOR.search, [headings.plain(table.sheet.name), table.name_of("gstin")]))
     for line, row in table.sheet.rows[table.start :]:
         value = {field: row[at] for field, at in place.items() if at < len(row)}
         items, shifted = read_numbers(text(value.get("gstin")) if by_column else joined(row)), line in overflowing
@@ -62,6 +63,7 @@ def read_table(table: Table, index: int, left_out: Counter[str]) -> Iterator[Lin
         ):
             left_out["GSTIN in another column"] += unread
         first.sheet, first.line = index, line
+        first.distributed = distributed
         first.cells = cells.pack(row) if len(items) <= CELLS_KEPT else ""
         original = text(value.get("original_invoice")).upper()
         amends = (first.gstin, negative, original, cells.day(value.get("original_date"))) if original else None

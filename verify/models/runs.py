@@ -125,6 +125,7 @@ class Row(models.Model):
     tax = models.BigIntegerField(null=True)
     tax_unread = models.BooleanField()
     reverse_charge = models.BooleanField()
+    distributed = models.BooleanField(db_default=False)
     notes = models.TextField()
     sheet = models.PositiveIntegerField()
     line = models.PositiveIntegerField()
