@@ -6,6 +6,7 @@ from hypothesis import settings as hypothesis
 
 from tests.fakes.razorpay import Razorpay
 from tests.fakes.registry import Registry
+from tests.fakes.smtp import HOST, MailServer
 from tests.helpers import database_url, member
 from tests.processes import Install
 
@@ -50,6 +51,17 @@ def razorpay(settings, transactional_db):
         setattr(settings, name, value)
     yield fake
     fake.kill()
+
+
+@pytest.fixture
+def smtp(settings):
+    """Django's mail goes to this server. For a separate process, pass on `smtp.environment()`."""
+    server = MailServer()
+    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+    settings.EMAIL_HOST = HOST
+    settings.EMAIL_PORT = server.port
+    yield server
+    server.stop()
 
 
 @pytest.fixture
