@@ -12,9 +12,17 @@ def signature(secret, message):
     return hmac.new(secret.encode(), message.encode(), "sha256").hexdigest()
 
 
+def error(status, description):
+    return status, {"error": {"code": "BAD_REQUEST_ERROR", "description": description}}
+
+
 class Razorpay(Fake):
+    """Set `down` for an outage, or `refusal` to the text with which every call is refused."""
+
     def __init__(self):
-        self.links, self.down = {}, False
+        self.links = {}
+        self.down = False
+        self.refusal = ""
         super().__init__()
 
     def environment(self):
@@ -22,20 +30,40 @@ class Razorpay(Fake):
         return {f"RAZORPAY_{name}": value for name, value in values.items()}
 
     def respond(self, path, headers, body):
+        if path.startswith("/v1/"):
+            return self.api(path.removeprefix("/v1/"), headers, body)
         link_id = path.rsplit("/")[-1]
-        if path.startswith("/pay/"):
-            return (200, f"<title>Pay</title><a href='/paid/{link_id}'>Pay now</a>", {"Content-Type": "text/html"})
         if path.startswith("/paid/"):
             return 302, "", {"Location": self.callback(self.pay(link_id))}
+        return 200, f"<title>Pay</title><a href='/paid/{link_id}'>Pay now</a>", {"Content-Type": "text/html"}
+
+    def api(self, path, headers, body):
         if self.down:
             return 503, {}
         if headers.get("authorization") != "Basic " + base64.b64encode(f"{KEY}:{SECRET}".encode()).decode():
-            return 401, {}
-        if body:
-            link_id = f"plink_{len(self.links) + 1}"
-            fresh = {"id": link_id, "short_url": f"{self.url}/pay/{link_id}", "status": "created"}
-            self.links[link_id] = body | fresh | {"amount_paid": 0, "payments": None}
-        return (200, self.links[link_id]) if link_id in self.links else (404, {})
+            return error(401, "Authentication failed")
+        if self.refusal:
+            return error(400, self.refusal)
+        match path.split("/"):
+            case ["payment_links"]:
+                return self.create(body)
+            case ["payment_links", link_id] if link_id in self.links:
+                return 200, self.links[link_id]
+            case ["payment_links", link_id, "cancel"] if link_id in self.links:
+                return self.cancel(self.links[link_id])
+        return error(400, "The id provided does not exist")
+
+    def create(self, terms):
+        link_id = f"plink_{len(self.links) + 1}"
+        fresh = {"id": link_id, "short_url": f"{self.url}/pay/{link_id}", "status": "created"}
+        self.links[link_id] = terms | fresh | {"amount_paid": 0, "payments": None}
+        return 200, self.links[link_id]
+
+    def cancel(self, link):
+        if link["status"] != "created":
+            return error(400, f"A link that is {link['status']} cannot be cancelled")
+        link["status"] = "cancelled"
+        return 200, link
 
     def pay(self, link_id, amount=None):
         link = self.links[link_id]
