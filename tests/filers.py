@@ -1,6 +1,6 @@
 from datetime import date
 
-from verify.filing import first_day, month_of
+from verify.history import first_day, month_of
 
 
 def filed(first=date(2024, 4, 1), last=date(2028, 3, 1), days=(("GSTR1", 11), ("GSTR3B", 20)), every=1):

@@ -2,22 +2,32 @@
 
 from collections.abc import Iterator
 from datetime import date, timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from verify import gstin as numbers
 from verify.findings import Seen
+from verify.history import History, first_day, month_of, quarter_of
 
 ON_TIME, LATE, OVERDUE, NOT_DUE = "on time", "late", "overdue", "not due"
+IN_DOUBT = "in doubt"  # absent and past its date, but there is reason to think that it is no default
 FORMS = {"GSTR1": "GSTR-1", "GSTR3B": "GSTR-3B", "CMP08": "CMP-08"}
 NO_RETURNS = ("isd", "input service", "tds", "tcs", "deduct", "collect", "non resident", "non-resident", "uin")
+SCHEME_BEGAN = month_of(date(2021, 1, 1))  # before it, frequencies and due dates followed other rules
+GRANTED_WITHIN = 3  # months from the day on which a registration takes effect
 
 # (form, period, state code or 0 for all) -> the new due date
 Extensions = dict[tuple[str, int, int], date]
 
 
+class Period(NamedTuple):
+    first: int  # months, as `history.month_of` counts them
+    last: int
+    quarterly: bool
+
+
 class Return(NamedTuple):
     form: str
-    first: int  # the months it covers, counted from year 0
+    first: int
     last: int
     due: date
     filed: date | None
@@ -28,17 +38,8 @@ class Return(NamedTuple):
         end = f"{first_day(self.last):%b %Y}"
         return end if self.first == self.last else f"{first_day(self.first):%b}–{end}"
 
-
-def month_of(day: date) -> int:
-    return day.year * 12 + day.month - 1
-
-
-def first_day(month: int) -> date:
-    return date(month // 12, month % 12 + 1, 1)
-
-
-def month_from(text: str) -> int:
-    return int(text[:4]) * 12 + int(text[5:7]) - 1
+    def covers(self, month: int) -> bool:
+        return self.first <= month <= self.last
 
 
 def forms_required(gstin: str, record: Seen) -> tuple[str, ...]:
@@ -58,40 +59,82 @@ def due_date(form: str, month: int, quarterly: bool, state: int, extensions: Ext
 
 
 def returns(gstin: str, record: Seen, filings: Seen, extensions: Extensions) -> list[Return]:
-    """The returns for the 12 months before the history was fetched, oldest first, as they stood that day."""
-    history: dict[str, Any] = filings.history or {}
-    today, state = filings.checked_on, int(gstin[:2])
-    filed: dict[tuple[str, int], date] = {}
-    for form, period, day in sorted(history["returns"], reverse=True):
-        filed[form, month_from(period)] = date.fromisoformat(day)
-    start = max(month_from(history["since"]), month_of(today) - 12, month_of(record.registered_on or date.min))
-    end = month_of(today) - 1
-    if record.cancelled:
-        end = min(end, month_of(record.cancelled_on)) if record.cancelled_on else start - 1
-    chosen = {month_from(quarter): quarterly for quarter, quarterly in history["quarterly"].items()}
-    # A supplier that joined or left the composition scheme owed the other scheme's returns before.
+    """Every return that the history shows filed or can show was owed, as it stood on the day it was fetched."""
+    history = History(filings.history or {}, record.registered_on)
+    today = filings.checked_on
     required = forms_required(gstin, record)
-    if other_scheme := [month for form, month in filed if (form == "CMP08") != ("CMP08" in required)]:
-        # The change came at the first return under this scheme, or may be in a quarter not reported yet.
-        since = [month for form, month in filed if form in required and month > max(other_scheme)]
-        start = max(start, min([max(other_scheme) + 4, *since]))
-
-    def periods(form: str) -> Iterator[tuple[int, int]]:
-        for quarter in range(start - start % 3, end + 1, 3):
-            # Only a monthly filer has a 3B for a quarter's first months. In doubt, the later date counts.
-            monthly_3b = ("GSTR3B", quarter) in filed or ("GSTR3B", quarter + 1) in filed
-            if form == "CMP08" or (not monthly_3b and chosen.get(quarter, True)):
-                yield quarter, quarter + 2
-            else:
-                yield from ((month, month) for month in range(max(quarter, start), min(quarter + 2, end) + 1))
-
     found = []
-    for form in required if start <= end else ():
-        for first, last in periods(form):
-            due, day = due_date(form, last, first != last, state, extensions), filed.get((form, last))
-            standing = (LATE if day > due else ON_TIME) if day else OVERDUE if today > due else NOT_DUE
-            found.append(Return(form, first, last, due, day, standing))
+    for form in FORMS:
+        owed = months_owed(form, record, history, today) if form in required else range(0)
+        last_filed = max(history.months_filed(form), default=0)
+        of_form = []
+        for first, last, quarterly in periods(form, owed, history):
+            due = due_date(form, last, quarterly, int(gstin[:2]), extensions)
+            filed = history.filed.get((form, last))
+            of_form.append(Return(form, first, last, due, filed, standing(due, filed, today, last < last_filed)))
+        found += allow_for_a_late_grant(of_form, history)
     return found
+
+
+def standing(due: date, filed: date | None, today: date, later_one_filed: bool) -> str:
+    if filed:
+        return LATE if filed > due else ON_TIME
+    if today <= due:
+        return NOT_DUE
+    # The portal takes returns only in order, so a gap may be the history's fault and not the supplier's.
+    return IN_DOUBT if later_one_filed else OVERDUE
+
+
+def months_owed(form: str, record: Seen, history: History, today: date) -> range:
+    start = max(history.reaches(form), history.registered, SCHEME_BEGAN)
+    if first_return_month(history):
+        start = max(history.registered, SCHEME_BEGAN)
+    # A supplier that joined or left the composition scheme owed the other scheme's returns before.
+    composition = form == "CMP08"
+    if other_scheme := [month for other, month in history.filed if (other == "CMP08") != composition]:
+        # The change came at the first return under this scheme, or may be in a quarter not reported yet.
+        this_scheme = [month for _, month in history.filed if month > max(other_scheme)]
+        start = max(start, min([max(other_scheme) + 4, *this_scheme]))
+    if not record.cancelled:
+        return range(start, month_of(today) + 1)
+    if not record.cancelled_on:
+        return range(0)
+    return range(start, month_of(min(today, record.cancelled_on)) + 1)
+
+
+def first_return_month(history: History) -> int | None:
+    """The month of a new registration's first return, if the history shows it."""
+    earliest = min((month for _, month in history.filed), default=None)
+    if earliest and history.registered <= earliest <= history.registered + GRANTED_WITHIN:
+        return earliest
+    return None
+
+
+def periods(form: str, owed: range, history: History) -> Iterator[Period]:
+    """Those that were owed, and those filed though they were not, as after a back-dated cancellation."""
+    months = {*owed, *history.months_filed(form)}
+    opening = first_return_month(history) or 0
+    for quarter in sorted(set(map(quarter_of, months))):
+        if form == "CMP08" or history.is_quarterly(quarter):
+            of_quarter = [Period(quarter, quarter + 2, True)]
+        else:
+            of_quarter = [Period(month, month, False) for month in range(quarter, quarter + 3)]
+        for period in of_quarter:
+            was_owed = any(month in owed for month in range(period.first, period.last + 1))
+            if period.last < opening or not (was_owed or (form, period.last) in history.filed):
+                continue
+            # Supplies made before the registration was granted go in the first return.
+            if period.first <= opening:
+                period = period._replace(first=min(period.first, history.registered))
+            yield period
+
+
+def allow_for_a_late_grant(of_form: list[Return], history: History) -> list[Return]:
+    """Until its first return is filed, nothing shows whether the month of registration needed one of its own."""
+    missed = [one for one in of_form if one.standing == OVERDUE]
+    if history.filed or [one.last for one in missed] != [history.registered]:
+        return of_form
+    return [one._replace(standing=IN_DOUBT) if one in missed else one for one in of_form]
 
 
 def overdue(gstin: str, record: Seen, filings: Seen, extensions: Extensions) -> list[Return]:
@@ -107,12 +150,18 @@ def good_through(gstin: str, record: Seen, filings: Seen, extensions: Extensions
     return min([next_month, *(one.due for one in owed if one.standing == NOT_DUE)])
 
 
-def grid(owed: list[Return], today: date) -> dict[str, Any]:
-    """Twelve months across, a form down; a month with no return required is None."""
-    months = range(month_of(today) - 12, month_of(today))
-    covering = {(one.form, month): one for one in owed for month in range(one.first, one.last + 1)}
-    forms = dict.fromkeys(one.form for one in owed)
-    return {
-        "months": [first_day(month) for month in months],
-        "forms": [(FORMS[form], [covering.get((form, month)) for month in months]) for form in forms],
-    }
+def name_periods(of_form: list[Return]) -> str:
+    """Three or more in a row are named by their ends."""
+    stretches: list[list[Return]] = []
+    for one in of_form:
+        if stretches and stretches[-1][-1].last + 1 == one.first:
+            stretches[-1].append(one)
+        else:
+            stretches.append([one])
+    names = []
+    for stretch in stretches:
+        if len(stretch) < 3:
+            names += [one.period for one in stretch]
+        else:
+            names.append(f"{first_day(stretch[0].first):%b %Y} to {first_day(stretch[-1].last):%b %Y}")
+    return ", ".join(names)

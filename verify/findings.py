@@ -102,6 +102,10 @@ class Finding:
         return self.seen if self.seen and self.seen.found else None
 
     @property
+    def history(self) -> Seen | None:
+        return self.filings.record if self.filings else None
+
+    @property
     def back_effect(self) -> date | None:
         """The day on which it showed Active, if it is now cancelled from before that day."""
         record = self.record

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from verify import filing, gstin, names
 from verify.dates import financial_year, india_day, show
 from verify.findings import NOT_FOUND, PENDING, WHY, Finding, Seen
+from verify.history import month_of
 from verify.intake.items import Item
 from verify.text import counted, grouped, rupees
 
@@ -161,7 +162,7 @@ def returns(row: Item, record: Seen, filings: Finding | None, context: Context) 
         yield NOTE, f"Filing history not checked: {WHY.get(filings.why, WHY['bad_reply'])}."
         return
     overdue = filing.overdue(row.gstin, record, filings.record, context.extensions)
-    month = filing.month_of(row.invoice_date) if row.invoice_date else 0
+    month = month_of(row.invoice_date) if row.invoice_date else 0
     for form, label in filing.FORMS.items():
         if missing := [one for one in overdue if one.form == form]:
             said = f"{label} is overdue for {', '.join(one.period for one in missing)}."

@@ -3,9 +3,10 @@ from datetime import date, datetime, time, timedelta
 import pytest
 
 from tests.filers import filed, filed_quarterly
-from verify import filing
+from verify import filing, filing_grid
 from verify.dates import INDIA, financial_year
 from verify.findings import Finding, Seen
+from verify.history import month_of
 from verify.intake.items import Item
 from verify.verdicts import WORDS, Context, judge
 
@@ -58,14 +59,45 @@ def test_a_return_is_overdue_from_the_day_after_it_was_due():
 
 
 @pytest.mark.parametrize("gstin, due", [(PUNE, 22), (DELHI, 24)])
-def test_with_the_frequency_unknown_the_later_date_counts(gstin, due):
-    assert overdue(STOPPED, date(2026, 10, 13), gstin=gstin) == []
-    assert overdue(STOPPED, date(2026, 10, due), gstin=gstin) == [("GSTR1", "Jul–Sep 2026")]
-    assert len(overdue(STOPPED, date(2026, 10, due + 1), gstin=gstin)) == 2
+def test_with_nothing_to_show_the_frequency_the_later_date_counts(gstin, due):
+    new = {"gstin": gstin, "registered_on": date(2026, 7, 1)}
+    assert overdue([], date(2026, 10, 13), **new) == []
+    assert overdue([], date(2026, 10, due), **new) == [("GSTR1", "Jul–Sep 2026")]
+    assert len(overdue([], date(2026, 10, due + 1), **new)) == 2
+
+
+def test_the_frequency_that_the_history_shows_carries_forward():
+    assert overdue(STOPPED, date(2026, 8, 21)) == [("GSTR1", "Jul 2026"), ("GSTR3B", "Jul 2026")]
+    quarterly = [row for row in filed_quarterly() if row[2] < date(2026, 8, 1)]
+    assert overdue(quarterly, date(2026, 10, 13)) == []
+    assert overdue(quarterly, date(2026, 10, 14)) == [("GSTR1", "Jul–Sep 2026")]
+
+
+def standings(rows, today, quarterly=False, **record):
+    found = filing.returns(PUNE, RECORD._replace(**record), history(rows, today, quarterly), {})
+    return {one.period: one.standing for one in found if one.form == "GSTR3B"}
+
+
+def test_last_financial_year_is_judged_whole_and_a_gap_is_a_doubt():
+    today = date(2026, 12, 25)
+    assert standings(filed(last=date(2025, 4, 1)), today)["May 2025"] == "overdue"
+    assert standings([row for row in filed() if row[1] != "052025"], today)["May 2025"] == "in doubt"
+
+
+@pytest.mark.parametrize("quarterly", [False, None])
+def test_the_month_before_a_new_registration_s_first_return_belongs_to_that_return(quarterly):
+    found = standings(filed(date(2026, 6, 1)), date(2026, 8, 25), quarterly, registered_on=date(2026, 5, 28))
+    assert found == {"May–Jun 2026": "on time", "Jul 2026": "on time", "Aug 2026": "not due"}
+
+
+def test_a_new_registration_that_has_filed_nothing_is_in_doubt_for_one_month():
+    new = {"registered_on": date(2026, 5, 28)}
+    assert standings([], date(2026, 6, 25), **new)["May 2026"] == "in doubt"
+    assert standings([], date(2026, 7, 25), **new)["May 2026"] == "overdue"
 
 
 def test_an_extension_can_be_for_one_state():
-    extension = {("GSTR1", filing.month_of(date(2026, 7, 1)), 27): date(2026, 8, 15)}
+    extension = {("GSTR1", month_of(date(2026, 7, 1)), 27): date(2026, 8, 15)}
     assert overdue(STOPPED, date(2026, 8, 15), False, PUNE, extension) == []
     assert overdue(STOPPED, date(2026, 8, 15), False, DELHI, extension) != []
 
@@ -109,10 +141,30 @@ def test_a_history_is_good_until_the_next_due_date(rows, today, last_day):
     assert filing.good_through(PUNE, RECORD, history(rows, today, False), {}) == last_day
 
 
-def test_the_grid_has_twelve_months():
-    today, late = date(2026, 8, 15), [("GSTR1", "072026", date(2026, 8, 14))]
-    grid = filing.grid(filing.returns(PUNE, RECORD, history(STOPPED + late, today, False), {}), today)
-    assert {form: [one.standing for one in cells] for form, cells in grid["forms"]} == {
-        "GSTR-1": ["on time"] * 11 + ["late"],
-        "GSTR-3B": ["on time"] * 11 + ["not due"],
+def years(rows, today, **record):
+    seen = history(rows, today, False)
+    return filing_grid.years(filing.returns(PUNE, RECORD._replace(**record), seen, {}), seen)
+
+
+def test_the_grid_has_a_table_for_each_financial_year():
+    *_, this_year = tables = years([*STOPPED, ("GSTR1", "072026", date(2026, 8, 14))], date(2026, 8, 15))
+    assert [year.name for year in tables] == ["2024-25", "2025-26", "2026-27"]
+    assert {form: [one and one.standing for one in cells] for form, cells in this_year.forms} == {
+        "GSTR-1": ["on time"] * 3 + ["late", "not due"] + [None] * 7,
+        "GSTR-3B": ["on time"] * 3 + ["not due", "not due"] + [None] * 7,
     }
+
+
+def test_returns_filed_after_a_back_dated_cancellation_are_still_shown():
+    tables = years(filed(), date(2026, 12, 25), status="Cancelled", cancelled_on=date(2024, 1, 1))
+    assert sum(year.filed for year in tables) == 2 * 21
+
+
+def test_an_older_history_supplies_the_year_that_a_newer_one_no_longer_reaches():
+    tables = filing_grid.fullest(years(filed(), date(2026, 3, 25)) + years(filed(), date(2026, 8, 25)))
+    assert [(year.name, year.filed) for year in tables] == [("2026-27", 8), ("2025-26", 24), ("2024-25", 24)]
+
+
+def test_two_months_missing_among_monthly_returns_are_a_gap_and_no_quarter():
+    rows = [row for row in filed() if row[1] not in ("042026", "052026")]
+    assert standings(rows, date(2026, 12, 25), None)["May 2026"] == "in doubt"

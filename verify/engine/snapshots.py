@@ -11,6 +11,7 @@ from billing import sql
 from verify import filing
 from verify.dates import midnight
 from verify.findings import Seen
+from verify.history import month_of
 from verify.models import Extension
 from verify.registry import samples
 from verify.registry.answers import FILINGS, REGISTRATION, Found, NotFound
@@ -114,5 +115,5 @@ def extensions(known_at: datetime) -> filing.Extensions:
     known = Extension.objects.filter(created_at__lte=known_at).order_by("due_on")
     dates: dict[tuple[str, int, int], date] = {}
     for extension in known:
-        dates[extension.form, filing.month_of(extension.period), extension.state] = extension.due_on
+        dates[extension.form, month_of(extension.period), extension.state] = extension.due_on
     return dates

@@ -3,19 +3,23 @@
 from datetime import datetime
 from typing import Any
 
-from verify import filing, gstin
+from verify import filing, filing_grid, gstin
 from verify.engine import snapshots
 from verify.findings import Seen
 from verify.models import Snapshot
 
 
-def full_record(number: str, record: Seen, history: Seen | None, known_at: datetime | None = None) -> dict[str, Any]:
-    """Due-date extensions count if they were entered by `known_at`; without it, by the history's own time."""
-    context: dict[str, Any] = {"facts": facts(number, Snapshot.objects.defer("raw").get(pk=record.id))}
-    if history:
-        owed = filing.returns(number, record, history, snapshots.extensions(known_at or history.checked_at))
-        context |= {"grid": filing.grid(owed, history.checked_on), "history": history}
-    return context
+def full_record(number: str, record: Seen, histories: list[Seen], known_at: datetime | None = None) -> dict[str, Any]:
+    """Due-date extensions count if they were entered by `known_at`; without it, by each history's own time."""
+    years = []
+    for history in histories:
+        extensions = snapshots.extensions(known_at or history.checked_at)
+        years += filing_grid.years(filing.returns(number, record, history, extensions), history)
+    return {
+        "facts": facts(number, Snapshot.objects.defer("raw").get(pk=record.id)),
+        "histories": histories,
+        "years": filing_grid.fullest(years),
+    }
 
 
 def facts(number: str, snapshot: Snapshot) -> list[tuple[str, Any]]:

@@ -101,6 +101,6 @@ def row_page(request: HttpRequest, key: str, position: str) -> HttpResponse:
     if "closed" not in request.GET:
         context["opened"] = True
         if (finding := row.finding) and finding.record:
-            history = finding.filings.record if finding.filings else None
-            context |= full_record(row.item.gstin, finding.record, history, run.started_at)
+            histories = [finding.history] if finding.history else []
+            context |= full_record(row.item.gstin, finding.record, histories, run.started_at)
     return render(request, "verify/_row.html" if request.headers.get("HX-Request") else "verify/row.html", context)

@@ -36,5 +36,5 @@ def supplier(request: HttpRequest, gstin: str) -> HttpResponse:
     latest = answers[-1]
     context: dict[str, Any] = {"gstin": gstin, "latest": latest, "timeline": timeline[::-1]}
     if latest.found:
-        context |= full_record(gstin, latest, histories[-1] if histories else None)
+        context |= full_record(gstin, latest, histories)
     return render(request, "verify/supplier.html", context)
