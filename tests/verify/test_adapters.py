@@ -114,3 +114,19 @@ def test_empty_dates(empty):
 def test_a_wrong_setting_is_named(environ, message):
     with pytest.raises(ValueError, match=message):
         read_providers(environ)
+
+
+@pytest.mark.parametrize("name", ["sandbox", "gstinapi_com"])
+def test_a_supplier_that_has_filed_nothing_has_an_empty_history(fakes, name):
+    details = answer(fakes(name), Ask(NUMBER, FILINGS)).details
+    assert (details["returns"], details["since"]) == ([], f"{fields.last_financial_year()}-04")
+
+
+@pytest.mark.parametrize("failing", ["track", "preference"])
+@pytest.mark.parametrize("rest", [{}, {"data": {"EFiledlist": [], "response": []}}])
+def test_a_registry_fault_inside_a_200_fails_the_history(fakes, failing, rest):
+    fake = fakes("sandbox")
+    working = fake.sandbox_filings
+    fault = (200, {"data": {"status_cd": "0", "error": {"error_cd": "GEN5008"}, **rest}})
+    fake.sandbox_filings = lambda path, *asked: fault if path.endswith(failing) else working(path, *asked)
+    assert answer(fake, Ask(NUMBER, FILINGS)).fault == Fault.BAD

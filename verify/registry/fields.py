@@ -1,10 +1,10 @@
 """Reading the fields of a reply, whichever provider sent it."""
 
 from collections.abc import Iterable
-from datetime import date
+from datetime import UTC, date, datetime
 from typing import Any
 
-from verify.dates import read_date
+from verify.dates import financial_year, india_day, read_date
 from verify.registry.answers import Ask, Failure, Fault, Found
 from verify.text import one_line, whole_number
 
@@ -68,6 +68,10 @@ def registration(ask: Ask, raw: Any, data: Any, **keys: str) -> Found:
     found.registered_on, found.cancelled_on = day(values.pop("registered")), day(values.pop("cancelled"))
     found.details = {name: line for name, value in values.items() if (line := text(value))}
     return found
+
+
+def last_financial_year() -> int:
+    return financial_year(india_day(datetime.now(UTC))) - 1
 
 
 def filed_returns(rows: Any) -> list[list[str]]:

@@ -2,7 +2,7 @@ from typing import Any
 
 from verify.registry.adapter import Adapter
 from verify.registry.answers import FILINGS, REGISTRATION, Answer, Ask, Found, NotFound, Reply, Unsupported
-from verify.registry.fields import dig, filed_returns, registration, text
+from verify.registry.fields import dig, filed_returns, last_financial_year, registration, text
 
 KEYS = {
     "legal_name": "name",
@@ -39,7 +39,6 @@ class GstinapiCom(Adapter):
 def history(body: dict[str, Any]) -> Answer:
     """The vendor does not say how far back it reaches, so it counts from the earliest filing it shows."""
     returns = filed_returns(body.get("filing_data") or [])
-    if not returns:
-        return Unsupported()
-    since = min(filed for _, _, filed in returns)[:7]
+    # Nothing filed is the worst answer, not the lack of one. It is taken to speak for the years that Rule 37A tests.
+    since = min((filed[:7] for _, _, filed in returns), default=f"{last_financial_year()}-04")
     return Found(body, details={"returns": returns, "since": since, "quarterly": {}})

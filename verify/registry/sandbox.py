@@ -1,11 +1,20 @@
-from datetime import UTC, datetime
 from threading import Lock
 from typing import Any
 
-from verify.dates import financial_year, india_day
 from verify.registry.adapter import Adapter, Config
-from verify.registry.answers import FILINGS, REGISTRATION, Answer, Ask, Found, NotFound, Reply, Unsupported
-from verify.registry.fields import dig, filed_returns, registration, text
+from verify.registry.answers import (
+    FILINGS,
+    REGISTRATION,
+    Answer,
+    Ask,
+    Failure,
+    Fault,
+    Found,
+    NotFound,
+    Reply,
+    Unsupported,
+)
+from verify.registry.fields import dig, filed_returns, last_financial_year, registration, text
 from verify.registry.transport import Response
 
 KEYS = {
@@ -77,21 +86,38 @@ class Sandbox(Adapter):
         return response.failure()
 
     def history(self, gstin: str, reply: Reply) -> Answer:
-        """A year selects by filing date, so this one and the last hold every return of the last 12 months."""
-        this_year = financial_year(india_day(datetime.now(UTC)))
+        """A year selects by filing date, so this one and the last hold every return since last year's April."""
+        last_year = last_financial_year()
         raw: list[Any] = []
-        returns, quarterly = [], {}
-        for year in (this_year - 1, this_year):
+        returns: list[list[str]] = []
+        quarterly: dict[str, bool] = {}
+        for year in (last_year, last_year + 1):
             query = f"financial_year=FY%20{year}-{(year + 1) % 100:02}"
             track = self.post(f"gstrs/track?{query}", gstin, reply)
             if track.status == 422:
                 return Unsupported()
-            if dig(track.body, "data", "error", "error_code") != "RET13510":
-                returns += filed_returns(dig(track.body, "data", "data", "EFiledlist"))
+            if dig(track.body, "data", "error", "error_code") != "RET13510":  # nothing filed in that year
+                returns += filed_returns(listed(track, "EFiledlist"))
             preference = self.post(f"gstrs/preference?{query}", gstin, reply)
-            starts = {"Q1": f"{year}-04", "Q2": f"{year}-07", "Q3": f"{year}-10", "Q4": f"{year + 1}-01"}
-            for choice in dig(preference.body, "data", "data", "response") or []:
-                if dig(choice, "quarter") in starts and choice.get("preference") in ("M", "Q"):
-                    quarterly[starts[choice["quarter"]]] = choice["preference"] == "Q"
+            quarterly |= frequencies(listed(preference, "response"), year)
             raw += [track.body, preference.body]
-        return Found(raw, details={"returns": returns, "since": f"{this_year - 1}-04", "quarterly": quarterly})
+        return Found(raw, details={"returns": returns, "since": f"{last_year}-04", "quarterly": quarterly})
+
+
+def listed(response: Response, key: str) -> list[Any]:
+    """A fault at the registry can come inside a 200. It is a failure, never an empty list."""
+    data = dig(response.body, "data")
+    rows = dig(data, "data", key)
+    if text(dig(data, "status_cd")) == "0" or not isinstance(rows, list):
+        raise Failure(Fault.BAD, "an unreadable filing history", maybe_billed=True)
+    return rows
+
+
+def frequencies(choices: list[Any], year: int) -> dict[str, bool]:
+    """Each quarter's first month -> whether its returns are quarterly."""
+    starts = {"Q1": f"{year}-04", "Q2": f"{year}-07", "Q3": f"{year}-10", "Q4": f"{year + 1}-01"}
+    return {
+        starts[choice["quarter"]]: choice["preference"] == "Q"
+        for choice in choices
+        if dig(choice, "quarter") in starts and choice.get("preference") in ("M", "Q")
+    }
