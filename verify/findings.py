@@ -95,6 +95,7 @@ class Finding:
     earlier: Seen | None = None  # what the list, or the run being rechecked, saw last time
     active_at: datetime | None = None  # when this user last saw it Active
     by_quota: bool = False
+    last_known: Seen | None = None  # the newest answer when a recheck began, which stands if it gets none
     filings: "Finding | None" = None
 
     @property
@@ -107,9 +108,11 @@ class Finding:
 
     @property
     def back_effect(self) -> date | None:
-        """The day on which it showed Active, if it is now cancelled from before that day."""
+        """The day on which it showed Active, if a later answer has it cancelled from before that day."""
         record = self.record
         if record and record.cancelled and record.cancelled_on and self.active_at:
+            if self.active_at > record.checked_at:  # it has been restored since
+                return None
             active_on = india_day(self.active_at)
             return active_on if record.cancelled_on < active_on else None
         return None

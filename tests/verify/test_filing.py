@@ -168,3 +168,64 @@ def test_an_older_history_supplies_the_year_that_a_newer_one_no_longer_reaches()
 def test_two_months_missing_among_monthly_returns_are_a_gap_and_no_quarter():
     rows = [row for row in filed() if row[1] not in ("042026", "052026")]
     assert standings(rows, date(2026, 12, 25), None)["May 2026"] == "in doubt"
+
+
+MAY = date(2025, 5, 14)
+
+
+def verdict(rows, today, invoiced=MAY, record=None, **row):
+    seen = history(rows, today, False)
+    registration = RECORD._replace(checked_at=seen.checked_at, **(record or {}))
+    finding = Finding("charged", seen=registration, filings=Finding("charged", seen=seen))
+    found = judge(Item(PUNE, PUNE, invoice_date=invoiced, **row), finding, Context(seen.checked_at))
+    return WORDS[found.level], " ".join(found.reasons), found.unfiled
+
+
+@pytest.mark.parametrize(
+    "today, said",
+    [
+        (date(2026, 9, 30), "Unless it is filed by 30 Sep 2026, Rule 37A has you reverse the credit by 30 Nov 2026."),
+        (date(2026, 10, 1), "It missed 30 Sep 2026, so under Rule 37A the credit must be reversed by 30 Nov 2026."),
+        (date(2027, 1, 4), "It missed 30 Sep 2026, so under Rule 37A the credit had to be reversed by 30 Nov 2026."),
+    ],
+)
+def test_rule_37a_gives_its_deadlines_past_or_future(today, said):
+    word, reasons, unfiled = verdict(filed(last=date(2025, 4, 1)), today)
+    assert (word, unfiled) == ("problem", True) and said in reasons and "overdue for May 2025 to " in reasons
+
+
+def test_an_invoice_in_a_gap_is_to_review():
+    word, reasons, _ = verdict([row for row in filed() if row[1] != "052025"], date(2027, 1, 4))
+    assert word == "review" and "ask for proof of filing" in reasons
+
+
+def test_a_return_filed_after_30_september_is_to_review():
+    caught_up = [(form, period, max(day, date(2026, 12, 12))) for form, period, day in filed(MAY)]
+    word, reasons, _ = verdict(caught_up, date(2026, 12, 25))
+    assert word == "review" and "was filed on 12 Dec 2026, after 30 Sep 2026" in reasons
+
+
+def test_an_invoice_that_the_history_does_not_reach_is_unchecked():
+    word, reasons, _ = verdict(filed(), date(2027, 1, 4), date(2024, 11, 5))
+    assert word == "unchecked" and "does not reach Nov 2024" in reasons
+
+
+def test_an_invoice_whose_return_is_not_due_says_when_it_is():
+    word, reasons, _ = verdict(filed(), date(2027, 1, 4), date(2026, 12, 5))
+    assert word == "ok" and "is not due until 20 Jan 2027" in reasons
+
+
+def test_rule_37a_does_not_apply_to_reverse_charge():
+    word, reasons, _ = verdict(filed(last=date(2025, 4, 1)), date(2027, 1, 4), reverse_charge=True)
+    assert word == "review" and "37A" not in reasons
+
+
+def test_a_fault_in_the_registration_outweighs_an_unfiled_return():
+    word, _, unfiled = verdict([], date(2027, 1, 4), record={"status": "Suspended"})
+    assert (word, unfiled) == ("problem", False)
+
+
+@pytest.mark.parametrize("lookup", [Finding("pending"), Finding("failed", "outage"), Finding("deferred", "credit")])
+def test_a_row_is_unchecked_until_its_history_comes(lookup):
+    finding = Finding("charged", seen=RECORD, filings=lookup)
+    assert WORDS[judge(Item(PUNE, PUNE), finding, Context(RECORD.checked_at)).level] == "unchecked"

@@ -18,7 +18,7 @@ ACTIVE = Seen(1, True, "test", NOW, "ZEPHYR LOOMS PRIVATE LIMITED", "ZEPHYR", "A
 
 def verdict(row=None, context=None, active_at=None, **record):
     finding = Finding("charged", seen=ACTIVE._replace(**record), active_at=active_at)
-    level, reasons = judge(
+    level, reasons, *_ = judge(
         Item(**{"input": "", "gstin": NUMBER, **(row or {})}), finding, Context(NOW, **(context or {}))
     )
     return WORDS[level], " ".join(reasons)
@@ -37,7 +37,7 @@ def test_rows_with_no_record():
     assert word(row, Finding("not_found", seen=Seen(1, False, "test", NOW))) == "problem"
     assert (
         word(row, Finding("deferred", "credit"))
-        == word(row, Finding("failed", "outage", earlier=ACTIVE))
+        == word(row, Finding("failed", "outage", last_known=ACTIVE))
         == "unchecked"
     )
 
@@ -75,7 +75,7 @@ def test_suspended():
         ({"tax": 100, "invoice_date": date(2026, 3, 31)}, "review"),
         ({"tax": 100}, "review"),
         ({"tax": 0, "invoice_date": date(2026, 4, 1)}, "ok"),
-        ({"tax_unread": True, "invoice_date": date(2026, 4, 1)}, "ok"),
+        ({"tax_unread": True, "invoice_date": date(2026, 4, 1)}, "review"),
         ({"tax": 100, "reverse_charge": True, "invoice_date": date(2026, 4, 1)}, "ok"),
     ],
 )
@@ -146,7 +146,7 @@ def test_the_age_of_an_answer():
     assert "7 days earlier" in verdict(checked_at=week_old - timedelta(seconds=1))[1]
     old = NOW - timedelta(29)
     word, reasons = verdict({"invoice_date": old.date()}, checked_at=old)
-    assert word == "ok" and "Active on 18 Jun 2026, 29 days earlier" in reasons
+    assert word == "ok" and "Last checked on 18 Jun 2026, 29 days earlier" in reasons
     assert verdict({"invoice_date": old.date() + DAY}, checked_at=old)[0] == "review"
 
 
@@ -159,3 +159,31 @@ def test_back_effect(day, back_effect):
 def test_every_reason_is_kept_and_the_worst_comes_first():
     word, reasons = verdict({"name": "Quillon", "notes": "The date could not be read."}, status="Suspended")
     assert word == "problem" and reasons.index("Suspended") < reasons.index("Quillon") < reasons.index("The date")
+
+
+def test_a_sighting_after_the_cancellation_was_seen_is_no_back_effect():
+    restored = NOW + timedelta(30)
+    assert "back effect" not in verdict(status="Cancelled", cancelled_on=C, active_at=restored)[1]
+
+
+def test_the_day_of_a_check_never_reads_as_the_day_of_a_cancellation():
+    reasons = verdict(status="Cancelled", cancelled_on=C, checked_at=NOW - timedelta(10))[1]
+    assert reasons == "Cancelled from 15 Mar 2026. Last checked on 7 Jul 2026, 10 days earlier."
+
+
+def test_a_row_that_was_not_read_in_full_is_not_cleared():
+    assert verdict({"notes": "The date could not be read."}) == ("unchecked", "The date could not be read.")
+
+
+@pytest.mark.parametrize(
+    "older, said",
+    [
+        ({"status": "Cancelled", "cancelled_on": C}, "As of 17 Jul 2026: Cancelled from 15 Mar 2026."),
+        ({"found": False}, "As of 17 Jul 2026: Not found in the GST registry."),
+    ],
+)
+def test_a_failed_recheck_clears_nothing(older, said):
+    finding = Finding("failed", "outage", last_known=ACTIVE._replace(**older))
+    found = judge(Item(NUMBER, NUMBER), finding, Context(NOW))
+    assert (WORDS[found.level], found.partial) == ("problem", True)
+    assert found.reasons[:2] == [said, "Not checked: the registry provider was not available."]

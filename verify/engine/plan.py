@@ -53,6 +53,8 @@ def submit(run: Run, listing: Listing, terms: Terms | None = None, upload: Uploa
     run.on_trial, run.size = run.payer.on_trial(), len(listing.items)
     run.sheets, run.own_gstin = listing.sheets, listing.own_gstin
     run.customers, run.from_portal = listing.customers, listing.from_portal
+    if run.customers:  # no verdict on a customer uses its returns
+        run.with_filings = False
     pins = all_pins(run, listing.items, terms)
     seen = snapshots.load([*(pin.snapshot_id for pin in pins.values()), *terms.earlier.values()])
     lookups = lookups_for(run, pins, seen, terms)
@@ -92,7 +94,7 @@ def lookups_for(run: Run, pins: dict[Key, Pin], seen: dict[int | None, Seen], te
     in_doubt = [key[0] for key, pin in pins.items() if not pin.snapshot_id or seen[pin.snapshot_id].cancelled]
     active_at = last_seen_active(run, in_doubt, {key: seen[pk] for key, pk in terms.earlier.items()})
     return [
-        rows.Asked._make((*key, *pin, terms.earlier.get(key), active_at.get(key[0]), False))
+        rows.Asked._make((*key, *pin, terms.earlier.get(key), None, active_at.get(key[0]), False))
         for key, pin in pins.items()
     ]
 

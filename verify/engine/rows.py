@@ -16,6 +16,7 @@ from verify.engine import snapshots
 from verify.findings import ANSWERED, BLANK, DUPLICATE, INVALID, NO_RECORD, Finding, Seen
 from verify.intake.items import Item
 from verify.models import Row, Run
+from verify.reasons import UNCHECKED, Context
 from verify.registry.answers import REGISTRATION
 
 log = logging.getLogger(__name__)
@@ -26,6 +27,8 @@ class Mark(NamedTuple):
     open: bool
     verdict: int
     reasons: str
+    partial: bool
+    unfiled: bool
     stale: bool
     change_rank: int
     change: str
@@ -40,8 +43,13 @@ class Asked(NamedTuple):
     why: str
     snapshot_id: int | None
     earlier_id: int | None
+    last_known_id: int | None
     active_at: Any
     by_quota: bool = False
+
+    @property
+    def snapshot_ids(self) -> tuple[int | None, ...]:
+        return self.snapshot_id, self.earlier_id, self.last_known_id
 
 
 class Shown(NamedTuple):
@@ -60,20 +68,22 @@ WORST_FIRST = ("verdict", "-weight", "position")
 item_values = attrgetter(*ITEM)
 
 
-def context_of(run: Run) -> verdicts.Context:
+def context_of(run: Run) -> Context:
     extensions = snapshots.extensions(run.started_at) if run.with_filings else {}
-    return verdicts.Context(run.started_at, run.customers, run.from_portal, extensions, run.watchlist_id is not None)
+    return Context(run.started_at, run.customers, run.from_portal, extensions, run.watchlist_id is not None)
 
 
 def findings_from(lookups: list[Asked], seen: dict[int | None, Seen]) -> dict[str, Finding]:
     findings: dict[str, Finding] = {}
     histories: dict[str, Finding] = {}
-    for gstin, kind, state, why, snapshot_id, earlier_id, active_at, by_quota in lookups:
+    for gstin, kind, state, why, snapshot_id, earlier_id, last_known_id, active_at, by_quota in lookups:
         active_at = active_at and sql.aware(active_at)
-        finding = Finding(state, why, seen.get(snapshot_id), seen.get(earlier_id), active_at, by_quota)
+        last_known = seen.get(last_known_id or earlier_id)
+        finding = Finding(state, why, seen.get(snapshot_id), seen.get(earlier_id), active_at, by_quota, last_known)
         (findings if kind == REGISTRATION else histories)[gstin] = finding
     for gstin, history in histories.items():
-        if findings[gstin].record and history.why != NO_RECORD:
+        owes_no_returns = findings[gstin].seen and history.why == NO_RECORD
+        if not owes_no_returns:
             findings[gstin].filings = history
     return findings
 
@@ -82,7 +92,7 @@ def findings_of(run: Run, gstins: Iterable[str]) -> dict[str, Finding]:
     query = f"SELECT {', '.join(Asked._fields)} FROM verify_lookup WHERE gstin IN (%s) AND run_id = %s"
     groups = sql.chunks(list(set(gstins)))
     lookups = [Asked(*lookup) for group in groups for lookup in sql.fetch(query, group, run.pk)]
-    return findings_from(lookups, snapshots.load([pk for one in lookups for pk in (one.snapshot_id, one.earlier_id)]))
+    return findings_from(lookups, snapshots.load([pk for one in lookups for pk in one.snapshot_ids]))
 
 
 def read(run: Run, condition: str, *values: Any) -> list[Shown]:
@@ -117,19 +127,21 @@ def every(run: Run) -> Iterator[Shown]:
         yield from read(run, "position BETWEEN %s AND %s", start, start + 1999)
 
 
-def mark(item: Item, first: bool, finding: Finding | None, context: verdicts.Context) -> Mark:
+def mark(item: Item, first: bool, finding: Finding | None, context: Context) -> Mark:
     try:
-        level, reasons = verdicts.judge(item, finding, context)
+        verdict = verdicts.judge(item, finding, context)
         changed = changes(item.gstin, finding, context.extensions, context.watching) if finding and first else []
     except Exception:  # one row must not hold up the answers that are settled with it
         log.exception("A row could not be judged")
-        level, reasons, changed = verdicts.UNCHECKED, ["This row could not be judged. Read its record."], []
+        verdict = verdicts.Verdict(UNCHECKED, ["This row could not be judged. Read its record."])
+        changed = []
+    judged = (verdict.level, "\n".join(verdict.reasons), verdict.partial, verdict.unfiled)
     if finding is None:
-        return Mark(INVALID if item.fault else BLANK, False, level, "\n".join(reasons), False, 0, "")
+        return Mark(INVALID if item.fault else BLANK, False, *judged, False, 0, "")
     outcome = DUPLICATE if not first and finding.state in ANSWERED else finding.state
     stale = first and verdicts.is_stale(finding, context)
     change = (changed[0][0], "\n".join(text for _, text in changed)) if changed else (0, "")
-    return Mark(outcome, finding.open, level, "\n".join(reasons), stale, *change)
+    return Mark(outcome, finding.open, *judged, stale, *change)
 
 
 def count(tally: Counter[str], item: Item, mark: Mark, sign: int) -> None:
@@ -142,6 +154,11 @@ def count(tally: Counter[str], item: Item, mark: Mark, sign: int) -> None:
             tally["taxed"] += sign
         elif item.tax_unread:
             tally[f"unread_{word}"] += sign
+    if mark.partial:
+        tally["partial"] += sign
+    if mark.unfiled:
+        tally["unfiled"] += sign
+        tally["tax_unfiled"] += sign * (item.tax or 0)
     if mark.open:
         tally["open"] += sign
     if mark.stale:

@@ -135,6 +135,8 @@ class Row(models.Model):
     open = models.BooleanField()
     verdict = models.PositiveSmallIntegerField()
     reasons = models.TextField()
+    partial = models.BooleanField(db_default=False)
+    unfiled = models.BooleanField(db_default=False)
     stale = models.BooleanField()
     change_rank = models.PositiveSmallIntegerField()
     change = models.TextField()
@@ -164,6 +166,7 @@ class Lookup(models.Model):
     by_quota = models.BooleanField(db_default=False)
 
     earlier = models.ForeignKey(Snapshot, models.PROTECT, null=True, related_name="+", db_index=False)
+    last_known = models.ForeignKey(Snapshot, models.PROTECT, null=True, related_name="+", db_index=False)
     active_at = models.DateTimeField(null=True)
 
     attempts = models.PositiveSmallIntegerField(db_default=0)

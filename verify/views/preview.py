@@ -47,7 +47,7 @@ def preview(request: HttpRequest, run: Run) -> HttpResponse:
         "sheets": sheets,
         "ignored": [sheet["name"] for sheet in run.sheets if "headings" not in sheet],
         "noted": run.rows.exclude(notes="").count(),
-        "offer_filings": plan.can_fetch(FILINGS),
+        "offer_filings": plan.can_fetch(FILINGS) and not run.customers,
     }
     return render(request, "verify/preview.html", context)
 
