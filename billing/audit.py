@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import Exists, F, Func, IntegerField, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
-from billing.models import Counter, Entry, Hold, Line, Lot, Purchase, Refund
+from billing.models import Account, Counter, Entry, Hold, Line, Lot, Purchase, Refund
 from billing.payers import SITE
 
 Checks = dict[str, QuerySet[Any, Any]]
@@ -27,12 +27,36 @@ def count_of(rows: QuerySet) -> Coalesce:
     return aggregate("COUNT", rows, "pk")
 
 
+def statement_checks() -> Checks:
+    """The rules in `billing.lines`."""
+    same_account = {"account": OuterRef("account")}
+    same_run = {"reference": OuterRef("reference"), **same_account}
+    in_span = {"pk__gte": OuterRef("first_entry"), "pk__lte": OuterRef("last_entry")}
+    its_line = Line.objects.filter(first_entry__lte=OuterRef("pk"), last_entry__gte=OuterRef("pk"), **same_run)
+    not_charges = Entry.objects.filter(**same_account, **in_span).exclude(kind=Entry.Kind.CHARGE)
+    later_closed = Line.objects.filter(open=False, last_entry__gt=OuterRef("first_entry"), **same_account)
+    of_account = {"account": OuterRef("pk")}
+    accounts = Account.objects.alias(stated=sum_of(Line.objects.filter(**of_account), "amount"))
+    return {
+        "A statement line differs from its entries": Line.objects.exclude(
+            amount=sum_of(Entry.objects.filter(**same_run, **in_span), "amount")
+        ),
+        "An entry is on no statement line": Entry.objects.filter(~Exists(its_line)),
+        "A statement does not add up to its ledger": accounts.exclude(
+            stated=sum_of(Entry.objects.filter(**of_account), "amount")
+        ),
+        "A statement line runs across a grant, expiry or take-back": Line.objects.filter(
+            Exists(not_charges), first_entry__lt=F("last_entry")
+        ),
+        "A past statement line can still change": Line.objects.filter(Exists(later_closed), open=True),
+    }
+
+
 def checks() -> Checks:
     """What is wrong -> the rows it is wrong with."""
     entries = Entry.objects.filter(lot=OuterRef("pk"))
     held = Hold.objects.filter(lot=OuterRef("pk"), state=Hold.State.OPEN)
     counted = Hold.objects.exclude(state=Hold.State.RELEASED)
-    same_line = {"account": OuterRef("account"), "reference": OuterRef("reference")}
     charges = Entry.objects.filter(kind=Entry.Kind.CHARGE)
     paid = Purchase.objects.filter(state=Purchase.State.PAID)
     refunded = sum_of(Refund.objects.filter(payment_id=OuterRef("payment_id")), "amount")
@@ -48,10 +72,7 @@ def checks() -> Checks:
         "A charge does not match a spent hold": charges.exclude(
             amount=-1, hold__state=Hold.State.SPENT, hold__lot=F("lot"), hold__reference=F("reference")
         ),
-        "A statement line differs from its entries": Line.objects.exclude(
-            amount=sum_of(Entry.objects.filter(**same_line), "amount")
-        ),
-        "An entry is on no statement line": Entry.objects.filter(~Exists(Line.objects.filter(**same_line))),
+        **statement_checks(),
         "A daily quota differs from its holds": Counter.objects.filter(scope__startswith="quota:")
         .exclude(scope=SITE)
         .exclude(used=count_of(counted.filter(counter=OuterRef("pk")))),

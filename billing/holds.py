@@ -34,7 +34,7 @@ def spend(labels: dict[int, str]) -> list[Ended]:
     spent = end(labels.keys(), Hold.State.SPENT)
     ledger.post(
         [
-            ledger.Posting(hold.account_id, hold.lot_id, "charge", -1, hold.reference, labels[hold.id], hold.id)
+            ledger.Charge(hold.account_id, hold.lot_id, hold.id, hold.reference, labels[hold.id])
             for hold in spent
             if hold.lot_id and hold.account_id
         ]

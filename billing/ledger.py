@@ -8,9 +8,9 @@ from django.contrib.auth.base_user import AbstractBaseUser
 from django.db.models import F, QuerySet, Sum
 from django.utils import timezone
 
-from billing import sql
+from billing import lines, sql
 from billing.gate import money
-from billing.models import Account, Entry, Hold, Line, Lot
+from billing.models import Account, Entry, Hold, Lot, TakeBackForm
 
 MAX_GRANT = 100_000_000
 
@@ -19,39 +19,42 @@ def account_of(user: AbstractBaseUser) -> Account:
     return Account.objects.get_or_create(user_id=user.pk)[0]
 
 
-class Posting(NamedTuple):
+class Charge(NamedTuple):
     account_id: int
     lot_id: int
-    kind: str
-    amount: int
+    hold_id: int
     reference: str
     label: str
-    hold_id: int | None = None
-    actor: str = ""
-    reason: str = ""
 
 
-def post(postings: list[Posting]) -> None:
-    """Appends entries, and carries them to their statement lines."""
+def post(charges: list[Charge]) -> None:
+    """Appends an entry for each charge, and carries them to their statement lines."""
     now = timezone.now()
-    columns = ", ".join([*Posting._fields, "created_at"])
-    ids = sql.insert("billing_entry", columns, [(*posting, now) for posting in postings])
-    by_line = defaultdict(list)
-    for entry_id, posting in zip(ids, postings, strict=True):
-        by_line[posting.account_id, posting.reference].append((entry_id, posting))
-    for (account_id, reference), added in by_line.items():
-        (last_entry, last), amount = added[-1], sum(posting.amount for _, posting in added)
-        if not sql.change(
-            "UPDATE billing_line SET amount = amount + %s, last_entry = %s, updated_at = %s "
-            "WHERE reference = %s AND account_id = %s",
-            *(amount, last_entry, now, reference, account_id),
-        ):
-            line = {"account_id": account_id, "reference": reference, "kind": last.kind, "label": last.label}
-            Line.objects.create(amount=amount, last_entry=last_entry, updated_at=now, **line)
+    columns = ", ".join([*Charge._fields, "kind", "amount", "actor", "reason", "created_at"])
+    entry_ids = sql.insert("billing_entry", columns, [(*charge, "charge", -1, "", "", now) for charge in charges])
+    by_run = defaultdict(list)
+    labels = {}
+    for entry_id, charge in zip(entry_ids, charges, strict=True):
+        by_run[charge.account_id, charge.reference].append(entry_id)
+        labels[charge.reference] = charge.label
+    for (account_id, reference), of_run in by_run.items():
+        lines.add_charges(account_id, reference, labels[reference], of_run, now)
 
 
 def post_for(lot: Lot, kind: str, amount: int, label: str, actor: str = "", reason: str = "") -> None:
-    post([Posting(lot.account_id, lot.pk, str(kind), amount, f"{kind}:{lot.pk}", label, None, actor, reason)])
+    """Appends a grant, an expiry or a take-back."""
+    entry = Entry(
+        account_id=lot.account_id,
+        lot=lot,
+        kind=kind,
+        amount=amount,
+        reference=f"{kind}:{lot.pk}",
+        label=label,
+        actor=actor,
+        reason=reason,
+    )
+    Entry.objects.bulk_create([entry])  # an entry refuses `save`, which could also change one
+    lines.add_alone(entry)
 
 
 def grant(
@@ -93,7 +96,7 @@ def write_off(lot: Lot, wanted: int, kind: str, label: str, actor: str = "", rea
 
 
 def take_back(
-    lot_id: int, credits: int, *, actor: str, reason: str, even_if_spent: bool = False, once: str = ""
+    lot_id: int, credits: int, *, actor: str = "", reason: str, even_if_spent: bool = False, once: str = ""
 ) -> int:
     """Takes what the lot still has, and says how much. Credits on hold follow if they are released.
 
@@ -102,8 +105,10 @@ def take_back(
     """
     with money():
         lot = Lot.objects.get(pk=lot_id)
-        if once and not Lot.objects.filter(pk=lot_id).exclude(taken_back_by=once).update(taken_back_by=once):
-            return 0
+        if once:
+            _, is_new = TakeBackForm.objects.get_or_create(lot=lot, key=once)
+            if not is_new:
+                return 0
         taken = write_off(lot, credits, Entry.Kind.TAKE_BACK, "Credits taken back", actor, reason)
         states = [Hold.State.OPEN, Hold.State.SPENT] if even_if_spent else [Hold.State.OPEN]
         owed = min(lot.owed + credits - taken, lot.holds.filter(state__in=states).count())

@@ -36,7 +36,6 @@ class Lot(models.Model):
     remaining = models.PositiveIntegerField()
     owed = models.PositiveIntegerField(default=0, help_text="Taken back, but already spent or on hold.")
     key = models.CharField(max_length=100, unique=True, null=True, help_text="Makes a grant happen once.")
-    taken_back_by = models.CharField(max_length=24, blank=True, editable=False)  # the last form sent
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField(null=True)
 
@@ -49,6 +48,16 @@ class Lot(models.Model):
     @property
     def expired(self) -> bool:
         return self.expires_at is not None and self.expires_at <= timezone.now()
+
+
+class TakeBackForm(models.Model):
+    """A form that has taken credits back from a lot, kept so that sending it again takes no more."""
+
+    lot = models.ForeignKey(Lot, models.PROTECT, related_name="+", db_index=False)
+    key = models.CharField(max_length=24)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="one_take_back_a_form", fields=["lot", "key"])]
 
 
 class Counter(models.Model):
@@ -146,10 +155,9 @@ class Entry(models.Model):
 
 
 class Line(models.Model):
-    """A statement line: the sum of one reference's entries, kept so that no page has to add them up.
+    """A statement line: one reference's entries from `first_entry` to `last_entry`, added up.
 
-    Lines are ordered by their newest entry. A run resumed after a purchase then follows the
-    purchase, and the running balance never dips below zero.
+    Lines are stored so that no page has to read the ledger. `billing.lines` says where one ends.
     """
 
     account = models.ForeignKey(Account, models.PROTECT, related_name="lines", db_index=False)
@@ -157,12 +165,32 @@ class Line(models.Model):
     kind = models.CharField(max_length=10, choices=Entry.Kind)
     label = models.CharField(max_length=200)
     amount = models.IntegerField()
+    first_entry = models.BigIntegerField()
     last_entry = models.BigIntegerField()
+    day = models.DateField(help_text="India's day, on which all of its entries were made.")
     updated_at = models.DateTimeField()
+    open = models.BooleanField(default=False, help_text="Its run may still add charges to it.")
 
     class Meta:
-        indexes = [models.Index(name="statement_order", fields=["account", "last_entry", "amount"])]
-        constraints = [models.UniqueConstraint(name="one_line_a_reference", fields=["reference", "account"])]
+        indexes = [
+            models.Index(name="statement_order", fields=["account", "last_entry", "amount"]),
+            models.Index(name="lines_of_a_day", fields=["account", "day"]),
+            models.Index(name="open_lines", fields=["account"], condition=Q(open=True)),
+        ]
+        constraints = [
+            models.UniqueConstraint(name="one_open_line_a_run", fields=["account", "reference"], condition=Q(open=True))
+        ]
+
+
+class FreeDay(models.Model):
+    """The free lookups of one day's deleted runs. The ledger knows only what was charged."""
+
+    account = models.ForeignKey(Account, models.PROTECT, related_name="free_days", db_index=False)
+    day = models.DateField()
+    lookups = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="one_free_count_a_day", fields=["account", "day"])]
 
 
 class Pack(models.Model):

@@ -7,5 +7,5 @@ class SiteConfig(AppConfig):
     name = "gstextract"
 
     def ready(self) -> None:
-        for module in ("checks", "accounts.joining"):
+        for module in ("checks", "accounts.joining", "dashboard.signals"):
             import_module(f"gstextract.{module}")

@@ -1,36 +1,78 @@
 """Thirty days of lookups, charged against free, as the rectangles of an SVG."""
 
-from datetime import timedelta
+from collections import Counter
+from datetime import date, timedelta
 from typing import Any
 
+from django.db.models import Sum
 from django.utils import timezone
 
 from billing import sql
+from billing.models import Account, Entry
 from verify.dates import midnight
 
-DAYS, HEIGHT, STEP = 30, 120, 20
+DAYS = 30
+HEIGHT = 120
+STEP = 20
+# A range for each day lets the index do the grouping, where a time zone function would run for each run.
+FREE_ON_ONE_DAY = (
+    "SELECT %s, COALESCE(SUM(free + quota_used), 0) FROM verify_run "
+    "WHERE user_id = %s AND created_at >= %s AND created_at < %s AND state != 'draft'"
+)
 
 
-def last_30_days(user_id: int) -> dict[str, Any]:
-    days = [timezone.localdate() - timedelta(back) for back in reversed(range(DAYS))]
-    starts = [midnight(day) for day in days]
-    # A range for each day lets the index do the grouping, where a time zone function would run for each run.
-    one_day = (
-        "SELECT %s, COALESCE(SUM(credits + quota_used), 0), COALESCE(SUM(free), 0) FROM verify_run "
-        "WHERE user_id = %s AND created_at >= %s AND created_at < %s AND state != 'draft'"
-    )
-    values = [value for place, start in enumerate(starts) for value in (place, user_id, start, start + timedelta(1))]
-    sums = sorted(sql.fetch(" UNION ALL ".join([one_day] * DAYS), *values))
-    peak = max(charged + free for _, charged, free in sums)
+def charged_by_day(account: Account, days: list[date]) -> Counter[date]:
+    """From the statement, whose lines outlive their runs and never span two days."""
+    charges = account.lines.filter(kind=Entry.Kind.CHARGE, day__range=(days[0], days[-1]))
+    return Counter({day: -amount for day, amount in charges.values_list("day").annotate(Sum("amount"))})
+
+
+def free_by_day(account: Account, days: list[date]) -> Counter[date]:
+    """Each run's free lookups, on the day that it was submitted."""
+    of_deleted_runs = account.free_days.filter(day__range=(days[0], days[-1]))
+    free = Counter(dict(of_deleted_runs.values_list("day", "lookups")))
+    values: list[Any] = []
+    for place, day in enumerate(days):
+        values += [place, account.user_id, midnight(day), midnight(day + timedelta(1))]
+    for place, count in sql.fetch(" UNION ALL ".join([FREE_ON_ONE_DAY] * len(days)), *values):
+        free[days[place]] += count
+    return free
+
+
+def height_of(count: int, peak: int) -> int:
+    """A day with any lookups shows, however busy the busiest was."""
+    if not count:
+        return 0
+    return max(1, round(HEIGHT * count / peak))
+
+
+def last_30_days(account: Account) -> dict[str, Any]:
+    today = timezone.localdate()
+    days = [today - timedelta(back) for back in reversed(range(DAYS))]
+    charged = charged_by_day(account, days)
+    free = free_by_day(account, days)
+    peak = max(charged[day] + free[day] for day in days)
     bars = []
-    for place, charged, free in sums:
-        charged_height, free_height = (
-            max(bool(count), round(HEIGHT * count / (peak or 1))) for count in (charged, free)
-        )
+    for place, day in enumerate(days):
+        charged_height = height_of(charged[day], peak)
+        free_height = height_of(free[day], peak)
         bars.append(
-            {"day": days[place], "charged": charged, "free": free, "x": place * STEP + 3}
-            | {"charged_y": HEIGHT - charged_height, "charged_height": charged_height}
-            | {"free_y": HEIGHT - charged_height - free_height, "free_height": free_height}
+            {
+                "day": day,
+                "charged": charged[day],
+                "free": free[day],
+                "x": place * STEP + 3,
+                "charged_y": HEIGHT - charged_height,
+                "charged_height": charged_height,
+                "free_y": HEIGHT - charged_height - free_height,
+                "free_height": free_height,
+            }
         )
-    totals = {name: sum(bar[name] for bar in bars) for name in ("charged", "free")}
-    return {"bars": bars, "peak": peak, "first": days[0], "last": days[-1], **totals}
+    return {
+        "bars": bars,
+        "peak": peak,
+        "first": days[0],
+        "last": today,
+        "charged": charged.total(),
+        "free": free.total(),
+    }

@@ -24,7 +24,7 @@ def dashboard(request: HttpRequest) -> HttpResponse:
     context = {
         "on_hold": payer.on_hold(),
         "lots": lots.order_by(F("expires_at").asc(nulls_last=True), "pk"),
-        "chart": chart.last_30_days(user.pk),
+        "chart": chart.last_30_days(account),
         "runs": own_runs(request).order_by("-created_at")[:5],
         "lines": statement.lines_of(account, None, 8),
         "keys": user.api_keys.order_by("pk"),

@@ -15,8 +15,9 @@ def fill(entries, runs):
 
     from django.db import transaction
     from django.utils import timezone
+    from freezegun import freeze_time
 
-    from billing import holds, sql
+    from billing import holds, lines, sql
     from billing.payers import Credits
     from gstextract.accounts.models import User
     from verify.engine.snapshots import Fresh, store
@@ -25,15 +26,18 @@ def fill(entries, runs):
 
     User.objects.update(is_staff=True, is_superuser=True)
     user, size = User.objects.get(), entries // runs
+    now = timezone.now()
     for group in sql.chunks(range(runs), 50):
-        with transaction.atomic():
+        with transaction.atomic(), freeze_time(now) as clock:
             for n in group:
-                then = timezone.now() - timedelta(730 * (1 - n / runs))
+                then = now - timedelta(730 * (1 - n / runs))
+                clock.move_to(then)
                 about = {"size": size, "credits": size, "tally": {"charged": size, "ok": size}, "created_at": then}
                 run = Run.objects.create(
                     user=user, account=user.account, origin="paste", state="done", title="List", **about
                 )
                 holds.spend(dict.fromkeys(Credits(user.account.pk).reserve(size, run.key), run.ledger_label))
+                lines.close_for(user.account.pk, run.key)
                 record = Found({}, "FIRM", status="Active", checked_at=then)
                 store([Fresh(gstin, "registration", "gstinapi_in", record) for gstin in numbers(size, n * size)])
 
