@@ -83,5 +83,8 @@ def checks() -> Checks:
         "A purchased lot has no paid purchase": Lot.objects.filter(kind=Lot.Kind.PURCHASE).exclude(
             purchase__state=Purchase.State.PAID
         ),
+        "A payment has neither credits nor a flag": Purchase.objects.filter(
+            state__in=[Purchase.State.MISMATCH, Purchase.State.NO_ACCOUNT], flags=None
+        ),
         "A refund took back no credits": paid.alias(refunded=refunded).filter(refunded__gt=0, reversed=0),
     }

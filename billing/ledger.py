@@ -8,7 +8,7 @@ from django.contrib.auth.base_user import AbstractBaseUser
 from django.db.models import F, QuerySet, Sum
 from django.utils import timezone
 
-from billing import lines, sql
+from billing import flags, lines, sql
 from billing.gate import money
 from billing.models import Account, Entry, Hold, Lot, TakeBackForm
 
@@ -100,7 +100,7 @@ def take_back(
 ) -> int:
     """Takes what the lot still has, and says how much. Credits on hold follow if they are released.
 
-    With `even_if_spent`, spent credits stay on the lot as `owed`, for staff to see. The same `once`
+    With `even_if_spent`, spent credits stay on the lot as `owed`, and are flagged. The same `once`
     takes nothing a second time.
     """
     with money():
@@ -112,7 +112,8 @@ def take_back(
         taken = write_off(lot, credits, Entry.Kind.TAKE_BACK, "Credits taken back", actor, reason)
         states = [Hold.State.OPEN, Hold.State.SPENT] if even_if_spent else [Hold.State.OPEN]
         owed = min(lot.owed + credits - taken, lot.holds.filter(state__in=states).count())
-        Lot.objects.filter(pk=lot.pk, owed__lt=owed).update(owed=owed)
+        if Lot.objects.filter(pk=lot.pk, owed__lt=owed).update(owed=owed):
+            flags.add_spent(lot, owed - lot.owed)
         return taken
 
 
@@ -122,6 +123,7 @@ def put_back(lot_id: int, count: int) -> None:
     lot = Lot.objects.get(pk=lot_id)
     if taken := write_off(lot, lot.owed, Entry.Kind.TAKE_BACK, "Credits taken back", reason="Was on hold"):
         Lot.objects.filter(pk=lot_id, owed__gte=taken).update(owed=F("owed") - taken)
+        flags.drop_spent(lot, taken)
     write_off_if_expired(lot)
 
 

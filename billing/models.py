@@ -21,6 +21,10 @@ class Account(models.Model):
     def __str__(self) -> str:
         return str(self.user or f"deleted user (account {self.pk})")
 
+    @property
+    def is_deleted(self) -> bool:
+        return self.user_id is None
+
 
 class Lot(models.Model):
     """Credits granted together."""
@@ -219,6 +223,7 @@ class Purchase(models.Model):
         PAID = "paid"
         CLOSED = "closed", "Expired or cancelled"
         MISMATCH = "mismatch", "Wrong amount"
+        NO_ACCOUNT = "no_account", "Paid after the account was deleted"
 
     account = models.ForeignKey(Account, models.PROTECT, related_name="purchases")
     reference = models.CharField(max_length=40, unique=True)
@@ -230,6 +235,7 @@ class Purchase(models.Model):
     link_id = models.CharField(max_length=60, unique=True)
     link_url = models.TextField()
     payment_id = models.CharField(max_length=60, unique=True, null=True)
+    amount_paid = models.PositiveIntegerField("paid in paise", null=True)
     lot = models.OneToOneField(Lot, models.PROTECT, null=True, related_name="purchase")
     reversed = models.PositiveIntegerField("credits refunded", default=0)
     return_to = models.CharField(max_length=200, blank=True)
@@ -242,14 +248,65 @@ class Purchase(models.Model):
     def __str__(self) -> str:
         return self.reference
 
+    @property
+    def refunds(self) -> models.QuerySet["Refund"]:
+        return Refund.objects.filter(payment_id=self.payment_id or "")
+
 
 class Refund(models.Model):
-    """Stored by payment id alone, since it can arrive before its payment."""
+    """Money that went back to a buyer. Stored by payment id alone, since it can arrive before its payment."""
 
-    refund_id = models.CharField(max_length=60, unique=True)
+    class Kind(models.TextChoices):
+        REFUND = "refund"
+        CHARGEBACK = "chargeback"
+
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.REFUND)
+    refund_id = models.CharField("refund or dispute id", max_length=60, unique=True)
     payment_id = models.CharField(max_length=60, db_index=True)
     amount = models.PositiveIntegerField("amount in paise")
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return self.refund_id
+
+
+class Flag(models.Model):
+    """A payment or a lot that staff must look at, and what they made of it."""
+
+    class Kind(models.TextChoices):
+        WRONG_AMOUNT = "wrong_amount", "Wrong amount paid"
+        NO_ACCOUNT = "no_account", "Paid after the account was deleted"
+        SPENT = "spent", "Taken back, but already spent"
+
+    kind = models.CharField(max_length=12, choices=Kind)
+    account = models.ForeignKey(Account, models.PROTECT, related_name="flags")
+    purchase = models.ForeignKey(Purchase, models.PROTECT, null=True, related_name="flags")
+    lot = models.ForeignKey(Lot, models.PROTECT, null=True, related_name="flags")
+    credits = models.PositiveIntegerField("credits already spent", default=0)
+    raised_at = models.DateTimeField(default=timezone.now)
+    cleared_at = models.DateTimeField(null=True)
+    cleared_by = models.ForeignKey(Account, models.PROTECT, null=True, related_name="+")
+    reason = models.CharField(max_length=500, blank=True)
+
+    class Meta:
+        verbose_name = "flagged payment"
+        default_permissions = ()  # it goes by those on purchases
+
+    def __str__(self) -> str:
+        return self.get_kind_display()
+
+
+class RazorpayTask(models.Model):
+    """One thing that Razorpay is asked to do: how it last failed, and, for a list, how far it has been read."""
+
+    class Name(models.TextChoices):
+        MAKE_LINK = "make_link", "make a payment link"
+        CHECK_LINK = "check_link", "check or cancel a payment link"
+        LIST_REFUNDS = "list_refunds", "list refunds"
+        LIST_DISPUTES = "list_disputes", "list disputes"
+
+    name = models.CharField(primary_key=True, max_length=20, choices=Name)
+    error = models.TextField(blank=True)
+    failed_at = models.DateTimeField(null=True)
+    due_at = models.DateTimeField(default=timezone.now)
+    decided_until = models.DateTimeField(null=True, help_text="Nothing older in its list can still change.")

@@ -1,9 +1,9 @@
 """Razorpay's API, over plain HTTP: its SDK sets no timeout."""
 
 import hmac
-from collections.abc import Mapping
-from datetime import timedelta
-from typing import Any
+from collections.abc import Iterator, Mapping
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
 
 import requests
 from django.conf import settings
@@ -11,6 +11,7 @@ from django.utils import timezone
 
 SIGNED = ("payment_link_id", "payment_link_reference_id", "payment_link_status", "payment_id")
 LINK_LIFETIME = timedelta(hours=24)  # left to itself, a link can be paid for six months
+PAGE = 100  # the most that Razorpay lists at once
 
 
 class Unavailable(Exception):
@@ -19,6 +20,16 @@ class Unavailable(Exception):
 
 class Refused(Unavailable):
     """Razorpay said no, so asking again will not help: a wrong key, say, or live mode turned off."""
+
+
+class Listed(NamedTuple):
+    """A refund or a dispute."""
+
+    id: str
+    payment_id: str
+    amount: int
+    status: str
+    created_at: int
 
 
 def is_set_up() -> bool:
@@ -96,6 +107,31 @@ def fetch_link(link_id: str) -> dict[str, Any]:
 def cancel_link(link_id: str) -> dict[str, Any]:
     """Returns the cancelled link. Razorpay refuses if it is paid, expired or cancelled already."""
     return call_for_link("POST", f"payment_links/{link_id}/cancel")
+
+
+def list_page(path: str, query: dict[str, int]) -> list[Listed]:
+    reply = call("GET", path, params=query)
+    try:
+        return [
+            Listed(item["id"], item["payment_id"], int(item["amount"]), item["status"], int(item["created_at"]))
+            for item in reply["items"]
+        ]
+    except (KeyError, TypeError, ValueError):
+        raise Unavailable("an unreadable list") from None
+
+
+def list_all(path: str, since: datetime, until: datetime) -> Iterator[Listed]:
+    """The "refunds" or "disputes" that were created between two times."""
+    query = {"from": int(since.timestamp()), "to": int(until.timestamp()), "count": PAGE, "skip": 0}
+    previous = None
+    while page := list_page(path, query):
+        if page == previous:  # or this would never end
+            raise Unavailable("the same page of a list twice")
+        yield from page
+        if len(page) < PAGE:
+            return
+        previous = page
+        query["skip"] += PAGE
 
 
 def is_signed(secret: str, message: bytes, signature: str) -> bool:

@@ -1,6 +1,6 @@
 from django.contrib import admin
 
-from gstextract.staff import money, people, registry  # noqa: F401 - they register themselves
+from gstextract.staff import money, payments, people, registry  # noqa: F401 - they register themselves
 
 admin.site.site_header = admin.site.site_title = "GSTExtract staff"
 admin.site.index_template = "staff/index.html"

@@ -1,15 +1,17 @@
 """A line used to hold all of a reference's entries. This replays the ledger by the rules in `billing.lines`."""
 
+from typing import Any
+
 from django.db import migrations
 from django.db.models import Max
 from django.utils import timezone
 
 
-def replay(Line, entries):
+def replay(Line: Any, entries: Any) -> list[Any]:
     """One account's lines. The ledger does not say when a run ended, so its last charge stands for that."""
     last_entries = dict(entries.values_list("reference").annotate(Max("pk")))
     lines = []
-    open_lines = {}
+    open_lines: dict[str, Any] = {}
     open_day = None
     columns = ("id", "account_id", "reference", "kind", "label", "amount", "created_at")
     for entry in entries.order_by("pk").values_list(*columns, named=True).iterator():
@@ -38,14 +40,14 @@ def replay(Line, entries):
     return lines
 
 
-def rebuild_lines(apps, schema_editor):
+def rebuild_lines(apps: Any, schema_editor: Any) -> None:
     Line = apps.get_model("billing", "Line")
     Line.objects.all().delete()
     for account in apps.get_model("billing", "Account").objects.all():
         Line.objects.bulk_create(replay(Line, account.entries.all()), batch_size=500)
 
 
-def keep_used_forms(apps, schema_editor):
+def keep_used_forms(apps: Any, schema_editor: Any) -> None:
     TakeBackForm = apps.get_model("billing", "TakeBackForm")
     for lot in apps.get_model("billing", "Lot").objects.exclude(taken_back_by=""):
         TakeBackForm.objects.create(lot=lot, key=lot.taken_back_by)

@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
-from billing import ledger
+from billing import ledger, purchases
 from billing.gate import money
 from gstextract.accounts.models import User, signed_in
 from verify.engine import runs
@@ -20,8 +20,10 @@ def erase(user: User) -> None:
     with money():
         for run in Run.objects.filter(user=user).only("pk"):
             runs.delete(run)
-        for lot in ledger.account_of(user).lots.filter(remaining__gt=0):
-            ledger.take_back(lot.pk, lot.remaining, actor="", reason="The user deleted their account")
+        account = ledger.account_of(user)
+        purchases.cancel_links_soon(account)
+        for lot in account.lots.filter(remaining__gt=0):
+            ledger.take_back(lot.pk, lot.remaining, reason="The user deleted their account")
         user.delete()
 
 

@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from billing import ledger
-from billing.models import Counter, Entry, Hold, Lot, Pack, Purchase, Refund
+from billing.models import Counter, Entry, Hold, Lot
 from gstextract.accounts.models import signed_in
 from gstextract.staff import adjust
 from gstextract.staff.lists import ReadOnly
@@ -57,21 +57,3 @@ class HoldAdmin(ReadOnly):
 class CounterAdmin(ReadOnly):
     list_display = ["day", "scope", "used", "limit"]
     list_filter, search_fields = ["day"], ["scope"]
-
-
-@admin.register(Purchase)
-class PurchaseAdmin(ReadOnly):
-    list_display = ["created_at", "account", "name", "credits", "price", "state", "reversed", "payment_id"]
-    list_filter, list_select_related = ["state"], ["account__user"]
-    search_fields = ["account", "reference", "link_id", "payment_id"]
-
-
-@admin.register(Refund)
-class RefundAdmin(ReadOnly):
-    list_display = ["created_at", "refund_id", "payment_id", "amount"]
-    search_fields = ["refund_id", "payment_id"]
-
-
-@admin.register(Pack)
-class PackAdmin(admin.ModelAdmin):
-    list_display = ["name", "credits", "price", "valid_days", "on_sale"]

@@ -8,8 +8,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
+from billing import flags
 from billing.ledger import total
-from billing.models import Entry, Hold, Line, Lot, Purchase, Refund
+from billing.models import Entry, Flag, Hold, Line, Purchase, RazorpayTask, Refund
 from gstextract.accounts.models import signed_in
 from verify.engine import audit, leases
 from verify.models import Provider, ProviderDay, Run
@@ -56,7 +57,9 @@ def overview(request: HttpRequest) -> HttpResponse:
         "sections": sections,
         "providers": [states.get(config.name) or Provider(config.name) for config in settings.PROVIDERS],
         "mismatches": audit.mismatches(),
-        "owed": total(Lot.objects.all(), "owed"),
-        "wrong_amounts": Purchase.objects.filter(state=Purchase.State.MISMATCH).count(),
+        "owed": total(flags.uncleared().filter(kind=Flag.Kind.SPENT), "credits"),
+        "wrong_amounts": flags.uncleared().filter(kind=Flag.Kind.WRONG_AMOUNT).count(),
+        "without_account": flags.uncleared().filter(kind=Flag.Kind.NO_ACCOUNT).count(),
+        "razorpay_errors": RazorpayTask.objects.exclude(error="").order_by("name"),
     }
     return render(request, "staff/overview.html", admin.site.each_context(request) | context)

@@ -5,7 +5,7 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 from freezegun import freeze_time
 
-from billing import counters, holds, ledger, purchases
+from billing import counters, holds, ledger, purchases, refunds
 from billing.gate import money
 from billing.models import Counter, Entry, Lot, Purchase
 from billing.payers import Credits, Quota
@@ -33,6 +33,7 @@ CORRUPTIONS = {
     "The site's daily quota differs from its holds": "UPDATE billing_counter SET used = 0 WHERE scope = 'quota:site'",
     "A paid purchase does not match its lot": "UPDATE billing_purchase SET credits = 1",
     "A purchased lot has no paid purchase": "DELETE FROM billing_purchase",
+    "A payment has neither credits nor a flag": "UPDATE billing_purchase SET state = 'mismatch'",
     "A refund took back no credits": "UPDATE billing_purchase SET reversed = 0",
     "A charged lookup has no record": "UPDATE verify_snapshot SET found = false",
     "A charged lookup has no spent hold": "UPDATE verify_lookup SET hold_id = NULL",
@@ -55,7 +56,7 @@ def sound_books(registry, owner, stranger, client):
     check(client, numbers(2, 10))
     Purchase.objects.create(account=owner.account, credits=50, price=5000, link_id="link")
     purchases.record({"id": "link", "status": "paid", "amount_paid": 5000}, "pay")
-    purchases.record_refund("refund", "pay", 1000)
+    refunds.record("refund", "pay", 1000)
     call_command("audit")
 
 

@@ -9,8 +9,8 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.models import F
 from django.utils import timezone
 
-from billing import ledger, statement
-from billing.models import Account
+from billing import ledger, purchases, statement
+from billing.models import Account, Flag, Purchase
 from gstextract.accounts.models import User
 from verify.engine import audit
 
@@ -46,6 +46,11 @@ class Released:
         for run in runs:
             hold = self.table("Hold").create(lot=lot, reference=run, state="spent")
             self.post(lot, "charge", -1, run, hold=hold)
+
+    def purchase(self, account, link_id, state, lot=None):
+        payment_id = lot and f"pay_for_lot_{lot.pk}"
+        terms = {"reference": link_id, "link_id": link_id, "credits": 10, "price": 3000, "payment_id": payment_id}
+        self.table("Purchase").create(account=account, state=state, lot=lot, **terms)
 
 
 @pytest.fixture
@@ -90,3 +95,29 @@ def test_a_form_that_was_sent_before_the_upgrade_takes_nothing_after_it(released
     released.table("Lot").update(taken_back_by="form")
     upgrade()
     assert ledger.take_back(lot.pk, 5, reason="Again", once="form") == 0
+
+
+def test_what_needed_attention_is_flagged_and_can_be_traced(released, razorpay):
+    buyer = released.account("buyer@example.com")
+    released.purchase(buyer, "sound", "paid", released.grant(buyer, 10, "purchase"))
+    refunded = released.grant(buyer, 10, "purchase")
+    released.purchase(buyer, "refunded", "paid", refunded)
+    released.table("Lot").filter(pk=refunded.pk).update(owed=4)
+    released.purchase(buyer, "plink_1", "mismatch")
+    razorpay.create({"amount": 3000})
+    razorpay.pay("plink_1", amount=100)
+
+    deleted = released.account()
+    written_off = released.grant(deleted, 10, "purchase")
+    released.purchase(deleted, "before deletion", "paid", written_off)
+    released.post(written_off, "take_back", -10)
+    released.purchase(deleted, "after deletion", "paid", released.grant(deleted, 10, "purchase"))
+    upgrade()
+    purchases.poll_open_links()
+
+    assert sorted(Flag.objects.values_list("purchase__link_id", "kind", "credits", "purchase__amount_paid")) == [
+        ("after deletion", "no_account", 0, 3000),
+        ("plink_1", "wrong_amount", 0, 100),
+        ("refunded", "spent", 4, 3000),
+    ]
+    assert Purchase.objects.get(link_id="plink_1").payment_id == "pay_1"

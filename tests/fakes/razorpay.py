@@ -1,7 +1,8 @@
 import base64
 import hmac
 import json
-from urllib.parse import urlencode
+import time
+from urllib.parse import parse_qsl, urlencode
 
 from tests.fakes.server import Fake
 
@@ -21,6 +22,7 @@ class Razorpay(Fake):
 
     def __init__(self):
         self.links = {}
+        self.lists = {"refunds": [], "disputes": []}
         self.down = False
         self.refusal = ""
         super().__init__()
@@ -44,7 +46,10 @@ class Razorpay(Fake):
             return error(401, "Authentication failed")
         if self.refusal:
             return error(400, self.refusal)
+        path, _, query = path.partition("?")
         match path.split("/"):
+            case [name] if name in self.lists:
+                return self.page(self.lists[name], {key: int(value) for key, value in parse_qsl(query)})
             case ["payment_links"]:
                 return self.create(body)
             case ["payment_links", link_id] if link_id in self.links:
@@ -64,6 +69,22 @@ class Razorpay(Fake):
             return error(400, f"A link that is {link['status']} cannot be cancelled")
         link["status"] = "cancelled"
         return 200, link
+
+    def page(self, items, query):
+        if query.get("count", 10) > 100:
+            return error(400, "The count may not be greater than 100")
+        since = query.get("from", 0)
+        until = query.get("to", time.time())
+        newest_first = [item for item in reversed(items) if since <= item["created_at"] <= until]
+        page = newest_first[query.get("skip", 0) :][: query.get("count", 10)]
+        return 200, {"entity": "collection", "count": len(page), "items": page}
+
+    def add(self, name, payment_id, amount, status):
+        """Adds to the list of "refunds" or "disputes". No webhook is sent."""
+        item = {"id": f"{name}_{len(self.lists[name]) + 1}", "payment_id": payment_id, "amount": amount}
+        item |= {"status": status, "created_at": int(time.time())}
+        self.lists[name].append(item)
+        return item
 
     def pay(self, link_id, amount=None):
         link = self.links[link_id]

@@ -6,12 +6,13 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from billing import purchases
+from billing import purchases, refunds
 from billing.models import Entry, Lot, Purchase
 from tests.helpers import balance, check, member
 from tests.numbers import numbers
 
 MONEY = ["billing.lot", "billing.entry", "billing.hold", "billing.counter", "billing.purchase", "billing.refund"]
+MONEY += ["billing.flag"]
 
 
 @pytest.fixture
@@ -29,7 +30,9 @@ def activity(n):
     check(Client(REMOTE_ADDR=f"192.0.2.{n}"), numbers(3, 10 * n))
     Purchase.objects.create(account=user.account, reference=n, credits=50, price=5000, link_id=n)
     purchases.record({"id": n, "status": "paid", "amount_paid": 5000}, f"pay_{n}")
-    purchases.record_refund(f"refund_{n}", f"pay_{n}", 100)
+    refunds.record(f"refund_{n}", f"pay_{n}", 100)
+    Purchase.objects.create(account=user.account, reference=-n, credits=50, price=5000, link_id=-n)
+    purchases.record({"id": -n, "status": "paid", "amount_paid": 1}, f"pay_short_{n}")
 
 
 def test_no_list_s_queries_grow_with_its_rows(registry, staff):
