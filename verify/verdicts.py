@@ -58,6 +58,14 @@ def stakes(tally: dict[str, int]) -> list[tuple[str, int]]:
     return [("Do not claim (the registration)", tally["tax_problem"] - unfiled), ("Supplier has not filed", unfiled)]
 
 
+def filing_notice(with_filings: bool, customers: bool) -> str:
+    if with_filings:
+        return ""
+    if customers:
+        return "Return filing was not checked: the parties are customers."
+    return "Return filing was not checked, so a supplier with no problem found may still have unfiled returns."
+
+
 def is_stale(finding: Finding, context: Context) -> bool:
     return finding.seen is not None and context.started_at - finding.seen.checked_at > STALE_AFTER
 

@@ -154,6 +154,8 @@ def count(tally: Counter[str], item: Item, mark: Mark, sign: int) -> None:
             tally["taxed"] += sign
         elif item.tax_unread:
             tally[f"unread_{word}"] += sign
+    elif item.tax:
+        tally["tax_blank"] += sign * item.tax
     if mark.partial:
         tally["partial"] += sign
     if mark.unfiled:

@@ -9,7 +9,7 @@ from openpyxl.styles import Alignment
 
 from verify import verdicts
 from verify.export.sheets import Sheet, bold
-from verify.findings import OUTCOMES
+from verify.findings import BLANK, OUTCOMES
 from verify.models import Run
 
 CAVEAT = "A lookup shows a registration on the day it was checked. It does not establish a right to input tax credit."
@@ -29,6 +29,8 @@ def summary_lines(run: Run) -> Iterator[list[Any]]:
     tally, taxed = (run.tally, bool(run.tally.get("taxed") or any(key.startswith("unread") for key in run.tally)))
     sources = run.lookups.exclude(snapshot=None).values_list("snapshot__source", flat=True).distinct()
     yield [verdicts.headline(tally)]
+    if notice := verdicts.filing_notice(run.with_filings, run.customers):
+        yield [notice]
     if run.state != Run.State.DONE:
         yield ["This run had not finished when the paper was made."]
     if tally.get("samples"):
@@ -45,11 +47,15 @@ def summary_lines(run: Run) -> Iterator[list[Any]]:
         yield ["Free daily lookups used", run.quota_used]
     if taxed:
         yield ["Tax at stake (₹)", Decimal(tally.get("tax_problem", 0)) / 100]
+    for label, tax in verdicts.stakes(tally):
+        yield [label, Decimal(tax) / 100]
     yield []
     yield ["Verdict", "Rows", *(["Tax (₹)", "Rows with unread tax"] if taxed else [])]
     for word, label in zip(verdicts.WORDS[:4], verdicts.LABELS, strict=False):
         tax = [Decimal(tally.get(f"tax_{word}", 0)) / 100, tally.get(f"unread_{word}", 0)]
         yield [label, tally.get(word, 0), *(tax if taxed else [])]
+    if "tax_blank" in tally:  # so that the column adds up to the file's tax
+        yield ["No GSTIN, so no verdict", tally[BLANK], Decimal(tally["tax_blank"]) / 100]
     yield []
     yield ["Outcome", "Rows"]
     yield from ([label, tally[outcome]] for outcome, label in OUTCOMES.items() if tally.get(outcome))

@@ -88,7 +88,8 @@ def start(request: HttpRequest, key: str) -> HttpResponse:
     before = Upload.objects.filter(run=run).values_list("choices", flat=True).first()
     if before is None:  # started already
         return redirect(run)
-    choices, with_filings = before | choices_from(request.POST, run), wants_filings(request)
+    choices = before | choices_from(request.POST, run)
+    with_filings = wants_filings(request) and not run.customers
     try:
         if (choices, with_filings) != (before, run.with_filings):
             drafts.revise(run, choices, with_filings)

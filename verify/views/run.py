@@ -26,6 +26,8 @@ FILTERS = {
     **{word: Q(verdict=level) for level, word in enumerate(verdicts.WORDS) if word},
     **{outcome: Q(outcome=outcome) for outcome in OUTCOMES},
     "changed": Q(change_rank__gt=0),
+    "unfiled": Q(unfiled=True),
+    "partial": Q(partial=True),
 }
 POLLS_A_SECOND = 20  # for one process, so that watching never starves the lookups
 next_poll = [0.0]
@@ -51,6 +53,7 @@ def run_page(request: HttpRequest, key: str) -> HttpResponse:
     shown = list(rows.in_order(run, ordered[(page - 1) * PAGE : page * PAGE]))
     context = summary.of(run) | {"rows": shown, "show": show, "query": query, "order": order}
     context |= {"count": count, "page": page, "pages": pages, "delay": 100, "polls": 0}
+    context["filing_notice"] = verdicts.filing_notice(run.with_filings, run.customers)
     context["all_outcomes"] = OUTCOMES.items()
     context["pending"] = ",".join(str(row.position) for row in shown if row.mark.open)
     return render(request, "verify/run.html", context)

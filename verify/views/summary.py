@@ -17,6 +17,7 @@ def of(run: Run) -> dict[str, Any]:
         "run": run,
         "running": running,
         "headline": verdicts.headline(tally),
+        "stakes": verdicts.stakes(tally),
         "done": done,
         "quarter": 4 * done // run.size,
         "tiles": [

@@ -18,7 +18,7 @@ from verify.intake.items import MAX_BYTES, Listing, Refused
 from verify.models import Run
 from verify.registry.answers import FILINGS
 from verify.templatetags.formats import breakdown
-from verify.text import counted, grouped, one_line
+from verify.text import counted, grouped, one_line, rupees
 
 
 class Command(BaseCommand):
@@ -51,6 +51,10 @@ class Command(BaseCommand):
             with xlsx.open("wb") as paper:
                 write_paper(run, paper)
         self.say(f"{verdicts.headline(run.tally)}. {breakdown(run.tally)}. {counted(run.credits, 'credit')} used.")
+        for label, tax in verdicts.stakes(run.tally):
+            self.say(f"{label}: {rupees(tax)}.")
+        if notice := verdicts.filing_notice(run.with_filings, run.customers):
+            self.say(notice)
         for why in runs.unanswered(run).values_list("why", flat=True).distinct():
             self.say(f"Some were not checked: {WHY[why]}.")
         if interrupted:
