@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from rapidfuzz import fuzz, utils
 
@@ -10,7 +11,7 @@ from verify.dates import show
 from verify.findings import Finding, Seen
 
 # The gravest first.
-BACK_EFFECT, CANCELLED, SUSPENDED, STATUS, COMPOSITION, OVERDUE, RESTORED, RENAMED, MOVED = range(1, 10)
+BACK_EFFECT, CANCELLED, SUSPENDED, STATUS, COMPOSITION, OVERDUE, RESTORED, RENAMED, MOVED, FILED = range(1, 11)
 
 Changes = Iterator[tuple[int, str]]
 
@@ -18,21 +19,31 @@ Changes = Iterator[tuple[int, str]]
 def changes(
     gstin: str, finding: Finding, extensions: filing.Extensions, watching: bool = False
 ) -> list[tuple[int, str]]:
-    before, now = finding.earlier, finding.seen
-    if watching and now and not before and not now.active:  # nothing to compare with, but it must be heard
-        return [(STATUS, f"First check: {now.status or 'no status given' if now.found else 'not in the registry'}.")]
-    if not before or not now or now.checked_at < before.checked_at:
-        return []
-    if not (before.found and now.found):
-        if before.found == now.found:
-            return []
-        if now.found:
-            return [(STATUS, f"Now in the registry, as “{now.status}”.")]
-        return [(STATUS, "No longer found in the registry.")]
-    found = [*of_status(before, now, finding), *of_particulars(before, now)]
-    if (filings := finding.filings) and filings.record:
-        found += of_returns(gstin, now, filings.earlier, filings.record, extensions)
+    found = list(of_registration(finding, watching))
+    if finding.record and finding.filings and finding.history:
+        before = finding.filings.earlier
+        if before or watching:
+            found += of_returns(gstin, finding.record, before, finding.history, extensions)
     return sorted(found)
+
+
+def of_registration(finding: Finding, watching: bool) -> Changes:
+    before = finding.earlier
+    now = finding.seen
+    if now is None:
+        return
+    if before is None:
+        if watching and not now.active:  # nothing to compare with, but it must be heard
+            yield STATUS, f"First check: {now.status or 'no status given' if now.found else 'not in the registry'}."
+    elif now.checked_at < before.checked_at:
+        return
+    elif before.found and now.found:
+        yield from of_status(before, now, finding)
+        yield from of_particulars(before, now)
+    elif now.found:
+        yield STATUS, f"Now in the registry, as “{now.status}”."
+    elif before.found:
+        yield STATUS, "No longer found in the registry."
 
 
 def of_status(before: Seen, now: Seen, finding: Finding) -> Changes:
@@ -71,8 +82,20 @@ def moved(before: Seen, now: Seen) -> bool:
 
 
 def of_returns(gstin: str, record: Seen, before: Seen | None, now: Seen, extensions: filing.Extensions) -> Changes:
-    known = filing.overdue(gstin, record, before, extensions) if before and before.found else []
-    covered = {(one.form, month) for one in known for month in range(one.first, one.last + 1)}
-    new = [one for one in filing.overdue(gstin, record, now, extensions) if (one.form, one.last) not in covered]
-    if new:
-        yield (OVERDUE, f"Newly overdue: {', '.join(f'{filing.FORMS[one.form]} for {one.period}' for one in new)}.")
+    if before and before.checked_at >= now.checked_at:
+        return
+    returns = filing.returns(gstin, record, now, extensions)
+    known = filing.returns(gstin, record, before, extensions) if before else []
+    missed = {(one.form, month) for one in known if one.missed for month in range(one.first, one.last + 1)}
+    new = [one for one in returns if one.missed and (one.form, one.last) not in missed]
+    lead = "Newly" if before else "First check of filing,"
+    for standing in (filing.OVERDUE, filing.IN_DOUBT):
+        if of_standing := [one for one in new if one.standing == standing]:
+            yield OVERDUE, f"{lead} {standing}: {listed(of_standing)}."
+    if filed := [one for one in returns if one.filed and (one.form, one.last) in missed]:
+        yield FILED, f"Now filed: {listed(filed)}."
+
+
+def listed(returns: list[filing.Return]) -> str:
+    by_form = groupby(returns, key=lambda one: filing.FORMS[one.form])
+    return ", ".join(f"{form} for {filing.name_periods(list(of_form))}" for form, of_form in by_form)

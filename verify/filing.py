@@ -38,6 +38,10 @@ class Return(NamedTuple):
         end = f"{first_day(self.last):%b %Y}"
         return end if self.first == self.last else f"{first_day(self.first):%b}–{end}"
 
+    @property
+    def missed(self) -> bool:
+        return self.standing in (OVERDUE, IN_DOUBT)
+
     def covers(self, month: int) -> bool:
         return self.first <= month <= self.last
 
@@ -131,10 +135,10 @@ def periods(form: str, owed: range, history: History) -> Iterator[Period]:
 
 def allow_for_a_late_grant(of_form: list[Return], history: History) -> list[Return]:
     """Until its first return is filed, nothing shows whether the month of registration needed one of its own."""
-    missed = [one for one in of_form if one.standing == OVERDUE]
-    if history.filed or [one.last for one in missed] != [history.registered]:
+    late = [one for one in of_form if one.standing == OVERDUE]
+    if history.filed or [one.last for one in late] != [history.registered]:
         return of_form
-    return [one._replace(standing=IN_DOUBT) if one in missed else one for one in of_form]
+    return [one._replace(standing=IN_DOUBT) if one in late else one for one in of_form]
 
 
 def overdue(gstin: str, record: Seen, filings: Seen, extensions: Extensions) -> list[Return]:
