@@ -32,6 +32,7 @@ WHY = {
     "misses": "too many unknown numbers today. Resume tomorrow, or buy credits",
     "cancelled": "the run was cancelled",
     "signed_in": "you signed in while it was waiting",
+    "not_asked": "it was not part of this recheck",
     "time": "it could not be done in time",
     "window": "the API key's rate limit was reached",
     "unsupported": "no registry provider here can check this kind of number",

@@ -43,7 +43,8 @@ def read_items(requests: list[Any]) -> tuple[list[Item], plan.Terms]:
         elif more or not (item.gstin or item.fault):
             item = Item(one_line(text, 300), fault="An item must hold exactly one GSTIN.")
         elif item.gstin and days is not None:
-            terms.max_ages[item.gstin] = min(timedelta(min(days, 30)), terms.max_ages.get(item.gstin, terms.max_age))
+            oldest = timezone.now() - timedelta(min(days, 30))
+            terms.oldest[item.gstin, REGISTRATION] = max(oldest, terms.oldest.get((item.gstin, REGISTRATION), oldest))
         items.append(item)
     return items, terms
 

@@ -94,8 +94,13 @@ def next_up(run: Run, kind: str, source: Source, count: int, now: float) -> list
 
 def asks_for(lookups: list[endings.Waiting], relayed: bool) -> list[Ask]:
     """A relay has a cache of its own, and must not answer with something older than we have had already."""
-    now, had = timezone.now(), snapshots.last_checked([one.gstin for one in lookups]) if relayed else {}
-    oldest = [max(since := sql.aware(one.not_before), had.get(one.gstin, since)) for one in lookups]
+    now = timezone.now()
+    oldest = [sql.aware(one.not_before) for one in lookups]
+    if relayed:
+        had = snapshots.newest([(one.gstin, one.kind) for one in lookups])
+        for place, one in enumerate(lookups):
+            if hit := had.get((one.gstin, one.kind)):
+                oldest[place] = max(oldest[place], hit.checked_at)
     days = [min(30, max(0, (now - moment) // timedelta(1))) for moment in oldest]
     return [Ask(one.gstin, one.kind, age) for one, age in zip(lookups, days, strict=True)]
 

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from billing.gate import money
@@ -10,7 +11,7 @@ from verify.findings import PENDING
 from verify.intake.files import read_file
 from verify.intake.items import Listing
 from verify.intake.listing import Choices
-from verify.models import Run, Upload
+from verify.models import Run, Snapshot, Upload
 from verify.registry.answers import FILINGS, REGISTRATION
 
 GOES_STALE = timedelta(minutes=30)
@@ -40,9 +41,15 @@ def fresh_lookups(run: Run) -> tuple[int, int]:
     return registrations, histories + registrations * run.with_filings
 
 
+def overtaken(draft: Run) -> bool:
+    """Whether a newer answer has come for any number that the cache answered at the preview."""
+    same_number = Snapshot.objects.filter(gstin=OuterRef("gstin"), kind=OuterRef("kind"))
+    return draft.lookups.filter(Exists(same_number.filter(checked_at__gt=OuterRef("snapshot__checked_at")))).exists()
+
+
 def launch(draft: Run, credit_cap: int) -> None:
     """Starts it, once. It costs no more than `credit_cap`, the figure that its preview showed."""
-    if timezone.now() - draft.created_at > GOES_STALE:  # its cached answers have aged
+    if timezone.now() - draft.created_at > GOES_STALE or overtaken(draft):
         revise(draft, None, draft.with_filings)
     with money():
         run = Run.objects.filter(key=draft.key, state=Run.State.DRAFT).first()
@@ -51,7 +58,7 @@ def launch(draft: Run, credit_cap: int) -> None:
         run.state, run.credit_cap, run.started_at = Run.State.RUNNING, credit_cap, timezone.now()
         run.on_trial = run.payer.on_trial()
         run.save()
-        run.lookups.update(owner=run.user_id)
+        run.lookups.update(owner=run.user_id, seen_at=run.started_at)
         Upload.objects.filter(run=run).delete()
         if not run.pending:
             endings.finish(run)

@@ -75,14 +75,15 @@ def give_up(run: Run, lookups: Sequence[Waiting], state: str, why: str) -> None:
 def end(run: Run, endings: Sequence[Ending]) -> None:
     if not endings:
         return
+    now = timezone.now()
     alike = defaultdict(list)
     for ending in endings:
         alike[ending[1:]].append(ending.lookup.id)
     for (state, why, snapshot_id, hold_id), ids in alike.items():
         won = sql.change(
-            "UPDATE verify_lookup SET state = %s, why = %s, snapshot_id = %s, hold_id = %s, by_quota = %s "
-            "WHERE id IN (%s) AND state = 'pending'",
-            *(state, why, snapshot_id, hold_id, state == CHARGED and not run.account_id, ids),
+            "UPDATE verify_lookup SET state = %s, why = %s, snapshot_id = %s, hold_id = %s, by_quota = %s, "
+            "seen_at = %s WHERE id IN (%s) AND state = 'pending'",
+            *(state, why, snapshot_id, hold_id, state == CHARGED and not run.account_id, now, ids),
         )
         if won != len(ids):
             raise RuntimeError("A lookup was about to end twice.")

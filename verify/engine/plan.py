@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
+from django.utils import timezone
 
 from billing import ledger, sql
 from verify.engine import bell, endings, rows, snapshots
@@ -24,17 +25,23 @@ class Pin(NamedTuple):
     state: str
     why: str = ""
     snapshot_id: int | None = None
+    seen_at: datetime | None = None  # if the user was given this answer before this run
 
 
 @dataclass
 class Terms:
     max_age: timedelta = snapshots.MAX_AGE
-    max_ages: dict[str, timedelta] = field(default_factory=dict)  # for single numbers
+    history_max_age: timedelta = snapshots.LONGEST
+    oldest: dict[Key, datetime] = field(default_factory=dict)  # the oldest answer that one lookup accepts
     earlier: dict[Key, int] = field(default_factory=dict)  # snapshots to compare with
     pinned: dict[Key, Pin] = field(default_factory=dict)  # settled already, so never fetched
+    rank: dict[str, int] = field(default_factory=dict)  # each number's place in the queue, if not by its tax
+    histories_for: set[str] | None = None  # if only some numbers want one
 
     def not_before(self, run: Run, gstin: str, kind: str) -> datetime:
-        return run.created_at - (snapshots.LONGEST if kind == FILINGS else self.max_ages.get(gstin, self.max_age))
+        if self.oldest and (gstin, kind) in self.oldest:
+            return self.oldest[gstin, kind]
+        return run.created_at - (self.history_max_age if kind == FILINGS else self.max_age)
 
 
 def can_fetch(kind: str) -> bool:
@@ -66,7 +73,7 @@ def submit(run: Run, listing: Listing, terms: Terms | None = None, upload: Uploa
         with transaction.atomic():
             run.save()
             rows.insert(run, values)
-            insert_lookups(run, lookups, terms)
+            insert_lookups(run, lookups, pins, terms)
             if upload:
                 upload.run = run
                 upload.save()
@@ -91,26 +98,41 @@ def most_it_costs(run: Run, items: list[Item], terms: Terms) -> int:
 
 
 def lookups_for(run: Run, pins: dict[Key, Pin], seen: dict[int | None, Seen], terms: Terms) -> list[rows.Asked]:
-    in_doubt = [key[0] for key, pin in pins.items() if not pin.snapshot_id or seen[pin.snapshot_id].cancelled]
-    active_at = last_seen_active(run, in_doubt, {key: seen[pk] for key, pk in terms.earlier.items()})
+    """Adds to `seen` the answers that would stand if a recheck got none."""
+    unanswered = [key for key in terms.earlier if key in pins and not pins[key].snapshot_id]
+    last_known = {key: hit.id for key, hit in snapshots.newest(unanswered).items()}
+    seen |= snapshots.load(last_known.values())
+    active_at = last_seen_active(run, pins, seen, terms)
     return [
-        rows.Asked._make((*key, *pin, terms.earlier.get(key), None, active_at.get(key[0]), False))
+        rows.Asked._make((*key, *pin[:3], terms.earlier.get(key), last_known.get(key), active_at.get(key[0]), False))
         for key, pin in pins.items()
     ]
 
 
-def all_pins(run: Run, items: list[Item], terms: Terms) -> dict[Key, Pin]:
-    """How each lookup stands before any call, in fetching order: most tax first, otherwise as listed."""
+def most_tax_first(items: list[Item]) -> list[str]:
     tax: dict[str, int] = {}
     for item in items:
         if item.gstin:
             tax[item.gstin] = tax.get(item.gstin, 0) + (item.tax or 0)
-    gstins = sorted(tax, key=lambda gstin: -abs(tax[gstin]))
-    pins = dict(pins_for(run, gstins, REGISTRATION, terms))
-    if run.with_filings:
-        owing = snapshots.owing_returns({gstin: pins[gstin, REGISTRATION].snapshot_id for gstin in gstins})
-        pins |= {(gstin, FILINGS): terms.pinned.get((gstin, FILINGS), Pin(DEFERRED, NO_RECORD)) for gstin in gstins}
-        pins |= dict(pins_for(run, owing, FILINGS, terms))
+    return sorted(tax, key=lambda gstin: -abs(tax[gstin]))
+
+
+def all_pins(run: Run, items: list[Item], terms: Terms) -> dict[Key, Pin]:
+    """How each lookup stands before any call, in the order in which credits go to them."""
+    gstins = most_tax_first(items)
+    if terms.rank:
+        gstins.sort(key=lambda gstin: terms.rank.get(gstin, 0))
+    registrations = dict(pins_for(run, gstins, REGISTRATION, terms))
+    if not run.with_filings:
+        return registrations
+    wanted = set(gstins) if terms.histories_for is None else terms.histories_for
+    owing = snapshots.owing_returns({gstin: registrations[gstin, REGISTRATION].snapshot_id for gstin in wanted})
+    histories = dict(pins_for(run, owing, FILINGS, terms))
+    pins = {}
+    for gstin in gstins:
+        pins[gstin, REGISTRATION] = registrations[gstin, REGISTRATION]
+        if gstin in wanted:
+            pins[gstin, FILINGS] = histories.get((gstin, FILINGS), Pin(DEFERRED, NO_RECORD))
     return pins
 
 
@@ -129,24 +151,31 @@ def pins_for(run: Run, gstins: list[str], kind: str, terms: Terms) -> Iterator[t
         yield key, pin or otherwise
 
 
-def last_seen_active(run: Run, gstins: list[str], earlier: dict[Key, Seen]) -> dict[str, datetime]:
-    """The buyer's evidence if a registration is later cancelled with back effect."""
-    times = [(gstin, seen.checked_at) for (gstin, _), seen in earlier.items() if seen.active]
-    for group in sql.chunks(gstins if run.user_id else []):
+def last_seen_active(run: Run, pins: dict[Key, Pin], seen: dict[int | None, Seen], terms: Terms) -> dict[str, datetime]:
+    """The buyer's evidence if a registration is later cancelled with back effect. Only an earlier sighting is any."""
+    cut_off = {}
+    for (gstin, kind), pin in pins.items():
+        if kind == REGISTRATION and not pin.snapshot_id:
+            cut_off[gstin] = timezone.now()
+        elif kind == REGISTRATION and seen[pin.snapshot_id].cancelled:
+            cut_off[gstin] = seen[pin.snapshot_id].checked_at
+    times = [(gstin, seen[pk].checked_at) for (gstin, _), pk in terms.earlier.items() if seen[pk].active]
+    for group in sql.chunks(list(cut_off) if run.user_id else []):
         times += sql.fetch(
             "SELECT l.gstin, s.checked_at FROM verify_lookup l JOIN verify_snapshot s ON s.id = l.snapshot_id "
             "WHERE l.gstin IN (%s) AND l.owner = %s AND s.status = 'Active' GROUP BY l.gstin, s.id",
             group,
             run.user_id,
         )
-    return dict(sorted((gstin, sql.aware(moment)) for gstin, moment in times))
+    sightings = sorted((gstin, sql.aware(moment)) for gstin, moment in times if gstin in cut_off)
+    return {gstin: moment for gstin, moment in sightings if moment <= cut_off[gstin]}
 
 
-def insert_lookups(run: Run, lookups: list[rows.Asked], terms: Terms) -> None:
+def insert_lookups(run: Run, lookups: list[rows.Asked], pins: dict[Key, Pin], terms: Terms) -> None:
     owner = None if run.state == Run.State.DRAFT else run.user_id  # a preview shows no answers
-    columns = ", ".join(["run_id", "owner", "priority", "not_before", *rows.Asked._fields])
-    values = [
-        (run.pk, owner, priority, terms.not_before(run, lookup.gstin, lookup.kind), *lookup)
-        for priority, lookup in enumerate(lookups)
-    ]
+    columns = ", ".join(["run_id", "owner", "priority", "not_before", "seen_at", *rows.Asked._fields])
+    values = []
+    for priority, (lookup, pin) in enumerate(zip(lookups, pins.values(), strict=True)):
+        not_before = terms.not_before(run, lookup.gstin, lookup.kind)
+        values.append((run.pk, owner, priority, not_before, pin.seen_at or run.created_at, *lookup))
     sql.insert("verify_lookup", columns, values)

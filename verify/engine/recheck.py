@@ -1,31 +1,68 @@
-"""A recheck is a new run that fetches some of its parent's numbers again and keeps the other answers."""
+"""A recheck is a new run that fetches some of its parent's numbers again, and shows the newest answer for the rest."""
 
 from collections.abc import Collection
 from datetime import timedelta
+from typing import Any
 
-from verify.engine import plan, rows
-from verify.findings import CACHED, CHARGED
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+
+from verify.engine import plan, rows, snapshots
+from verify.findings import CACHED, DEFERRED, NO_RECORD, NOT_FOUND
 from verify.intake.items import Listing
-from verify.models import Run
+from verify.models import Row, Run, Snapshot
 from verify.registry.answers import FILINGS, REGISTRATION
+from verify.verdicts import STALE_AFTER
+
+RECENT = timedelta(1)  # a recheck takes an answer this new without paying for another
+INSTANT = timedelta(microseconds=1)
 
 
-def stale_numbers(run: Run) -> list[str]:
-    return list(run.rows.filter(stale=True).values_list("gstin", flat=True))
+def still_stale(run: Run) -> QuerySet[Row]:
+    """Its rows with an old answer, but for those that anyone has fetched again lately."""
+    lately = Snapshot.objects.filter(kind=REGISTRATION, checked_at__gt=timezone.now() - STALE_AFTER)
+    return run.rows.filter(~Exists(lately.filter(gstin=OuterRef("gstin"))), stale=True)
+
+
+def most_for_each(run: Run) -> int:
+    return 2 if run.with_filings else 1
 
 
 def recheck(parent: Run, gstins: Collection[str], run: Run) -> Run:
-    """`run` says who is asking. It costs at most one credit for each of `gstins`."""
+    """`run` says who is asking, and may carry the cost that they were shown as its cap."""
     asked = set(gstins)
-    terms = plan.Terms(max_ages=dict.fromkeys(asked, timedelta(0)))
-    columns = ("gstin", "kind", "state", "why", "snapshot_id")
-    for gstin, kind, state, why, snapshot_id in parent.lookups.values_list(*columns):
-        if kind == REGISTRATION and gstin in asked:
-            terms.earlier |= {(gstin, kind): snapshot_id} if snapshot_id else {}
-        elif kind == FILINGS or state != "pending":
-            terms.pinned[gstin, kind] = plan.Pin(CACHED if state == CHARGED else state, why, snapshot_id)
-    run.parent, run.origin, run.title = parent, Run.Origin.RECHECK, parent.title
-    run.credit_cap, run.with_filings = len(asked), parent.with_filings
+    columns = ("gstin", "kind", "state", "why", "snapshot_id", "earlier_id", "seen_at", "snapshot__checked_at")
+    lookups = list(parent.lookups.values_list(*columns, named=True))
+    newest = snapshots.newest([(lookup.gstin, lookup.kind) for lookup in lookups if lookup.snapshot_id])
+    terms = plan.Terms()
+    for lookup in lookups:
+        key = (lookup.gstin, lookup.kind)
+        if earlier_id := lookup.snapshot_id or lookup.earlier_id:
+            terms.earlier[key] = earlier_id
+        if lookup.gstin not in asked:
+            terms.pinned[key] = carried_over(lookup, newest.get(key))
+            continue
+        terms.oldest[key] = run.created_at - RECENT
+        if lookup.snapshot_id:  # the answer that the row shows already is no recheck
+            terms.oldest[key] = max(terms.oldest[key], lookup.snapshot__checked_at + INSTANT)
+    if parent.with_filings:
+        terms.histories_for = {lookup.gstin for lookup in lookups if lookup.kind == FILINGS}
+    run.parent = parent
+    run.origin = Run.Origin.RECHECK
+    run.title = parent.title
+    run.with_filings = parent.with_filings
+    most = len(asked) * most_for_each(parent)
+    run.credit_cap = most if run.credit_cap is None else min(most, run.credit_cap)
     items = [row.item for row in rows.every(parent)]
     listing = Listing(items, parent.sheets, parent.own_gstin, parent.customers, parent.from_portal)
     return plan.submit(run, listing, terms)
+
+
+def carried_over(lookup: Any, newest: snapshots.Cached | None) -> plan.Pin:
+    """A newer answer costs nothing to show, so it always wins."""
+    if newest:
+        seen_at = lookup.seen_at if newest.id == lookup.snapshot_id else None
+        return plan.Pin(CACHED if newest.found else NOT_FOUND, "", newest.id, seen_at)
+    if lookup.why == NO_RECORD:  # it counts only if the registration turns out to owe returns
+        return plan.Pin(DEFERRED, "not_asked")
+    return plan.Pin(lookup.state, lookup.why)

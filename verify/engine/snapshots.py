@@ -79,9 +79,20 @@ def cached(gstins: Sequence[str], kind: str) -> dict[str, Cached]:
     return {gstin: hit for gstin, hit in newest.items() if hit}
 
 
-def last_checked(gstins: list[str]) -> dict[str, datetime]:
-    query = "SELECT gstin, checked_at FROM verify_snapshot WHERE gstin IN (%s) AND kind = %s ORDER BY checked_at"
-    return {gstin: sql.aware(checked_at) for gstin, checked_at in sql.fetch(query, gstins, REGISTRATION)}
+def newest(keys: Collection[tuple[str, str]]) -> dict[tuple[str, str], Cached]:
+    """For each GSTIN and kind, the last thing that the registry said, however long ago."""
+    found = {}
+    for kind in {kind for _, kind in keys}:
+        for group in sql.chunks([gstin for gstin, wanted in keys if wanted == kind]):
+            for gstin, snapshot_id, has_record, checked_at in sql.fetch(
+                "SELECT gstin, id, found, checked_at FROM verify_snapshot s WHERE gstin IN (%s) AND kind = %s "
+                "AND checked_at = (SELECT MAX(checked_at) FROM verify_snapshot "
+                "WHERE gstin = s.gstin AND kind = s.kind) ORDER BY id",
+                group,
+                kind,
+            ):
+                found[gstin, kind] = Cached(snapshot_id, has_record, sql.aware(checked_at))
+    return found
 
 
 def owing_returns(snapshot_ids: dict[str, int | None]) -> list[str]:

@@ -90,6 +90,11 @@ class Run(models.Model):
         return Credits(self.account_id) if self.account_id else Quota(self.address)
 
     @property
+    def unit(self) -> str:
+        """What it is paid in."""
+        return "credit" if self.account_id else "lookup"
+
+    @property
     def ledger_label(self) -> str:
         """The ledger outlives the run, so it names no file and no client."""
         return f"{ORIGINS[self.origin]}, {counted(self.size, 'row')}"
@@ -164,6 +169,7 @@ class Lookup(models.Model):
     snapshot = models.ForeignKey(Snapshot, models.PROTECT, null=True, related_name="+", db_index=False)
     hold = models.OneToOneField(Hold, models.SET_NULL, null=True, related_name="lookup")
     by_quota = models.BooleanField(db_default=False)
+    seen_at = models.DateTimeField(null=True, help_text="When its user was given the answer, whoever fetched it.")
 
     earlier = models.ForeignKey(Snapshot, models.PROTECT, null=True, related_name="+", db_index=False)
     last_known = models.ForeignKey(Snapshot, models.PROTECT, null=True, related_name="+", db_index=False)

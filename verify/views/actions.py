@@ -7,6 +7,7 @@ from verify.engine import recheck as rechecks
 from verify.engine import runs
 from verify.models import Run
 from verify.views.access import bursts, new_run, own_run
+from verify.views.params import number
 
 
 @require_POST
@@ -30,12 +31,15 @@ def recheck(request: HttpRequest, key: str) -> HttpResponse:
         messages.info(request, "A run can be rechecked once it has finished.")
         return redirect(parent)
     if one is None:
-        gstins = rechecks.stale_numbers(parent)
+        gstins = list(rechecks.still_stale(parent).values_list("gstin", flat=True))
+        possible = bool(parent.tally.get("stale"))
     else:
-        gstins = [one] if one.isalnum() and parent.lookups.filter(gstin=one).exists() else []
-    if not gstins:
+        gstins = [one]
+        possible = one.isalnum() and parent.lookups.filter(gstin=one).exists()
+    if not possible:
         return redirect(parent)
-    return redirect(rechecks.recheck(parent, gstins, new_run(request, f"{key}{one}".encode())))
+    run = new_run(request, f"{key}{one}".encode(), credit_cap=number(request.POST.get("most"), 10**6))
+    return redirect(rechecks.recheck(parent, gstins, run))
 
 
 @require_http_methods(["GET", "POST"])
