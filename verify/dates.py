@@ -49,3 +49,7 @@ def financial_year(day: date) -> int:
 @lru_cache(maxsize=4096)
 def show(day: date) -> str:
     return f"{day.day} {day:%b %Y}"
+
+
+def show_moment(moment: datetime) -> str:
+    return f"{show(india_day(moment))}, {moment.astimezone(INDIA):%H:%M}"

@@ -197,15 +197,6 @@ def test_changes(now, said):
     assert " ".join(text for _, text in changes(PUNCTUAL, finding, {})) == said
 
 
-def test_a_recheck_keeps_an_overdue_flag(sandbox):
-    with freeze_time("2026-05-25", tick=True) as clock:
-        user = member(credits=100)
-        first = check(user, [DEFAULTER], filings="on")
-        clock.move_to("2026-06-05")
-        second = finish(run_at(user.post(f"/runs/{first.key}/recheck/", {"gstin": DEFAULTER})))
-        assert (column(user, second, "Verdict"), second.credits) == (["review"], 1)
-
-
 def test_a_supplier_saved_before_it_was_checked_is_still_watched(sandbox):
     with freeze_time("2026-01-01", tick=True) as clock:
         user = member(credits=100)
@@ -232,3 +223,39 @@ def test_two_rechecks_of_one_list_at_once_are_one_run(sandbox, owner):
 def test_no_history_is_bought_for_a_registration_that_files_no_returns(sandbox, owner):
     sandbox.records[PUNCTUAL] = {"type": "Input Service Distributor (ISD)"}
     assert [check(owner, [PUNCTUAL], filings="on").credits for _ in range(2)] == [1, 0]
+
+
+def test_a_recheck_from_the_cache_says_so_and_offers_a_fresh_one(sandbox, owner):
+    url = watch(owner, check(owner, SUPPLIERS)).get_absolute_url()
+    sandbox.records[SUSPENDED] = {"status": "Suspended"}
+    page = owner.post(f"{url}recheck/", follow=True).text
+    assert "No supplier was rechecked." in page and "Nothing changed" not in page
+    assert "Fetch all afresh, at most 5 credits" in page
+    fresh = finish(run_at(owner.post(f"{url}recheck/", {"fresh": "", "most": 5})))
+    assert (changes_in(owner, fresh), fresh.credits) == ({SUSPENDED: "Suspended."}, 5)
+
+
+def test_a_list_saved_from_a_run_with_filing_keeps_it(sandbox):
+    with freeze_time("2026-05-25", tick=True):
+        user = member(credits=100)
+        url = user.post(f"/runs/{check(user, [DEFAULTER], filings='on').key}/watch/", {"name": "Client"})["Location"]
+        assert column(user, finish(run_at(user.post(f"{url}recheck/"))), "Verdict") == ["review"]
+
+
+def test_a_list_larger_than_its_cap_is_gone_through_in_turn(sandbox):
+    with freeze_time("2026-01-01", tick=True) as clock:
+        user = member(credits=100)
+        watch(user, check(user, SUPPLIERS), credit_cap=2)
+        months = [column(user, night(clock, f"2026-0{month}-25"), "Credits") for month in (1, 2, 3)]
+    assert ["".join(credits) for credits in months] == ["11000", "00110", "10001"]
+
+
+def test_a_recheck_that_fails_stands_on_the_newest_answer_that_anyone_had(sandbox):
+    with freeze_time("2026-01-01", tick=True) as clock:
+        user = member(credits=100)
+        watch(user, check(user, [SUSPENDED]), month_day=28)
+        clock.move_to("2026-02-20")
+        sandbox.records[SUSPENDED] = {"status": "Suspended"}
+        check(member("other@example.com", credits=1), [SUSPENDED])
+        sandbox.fault = lambda gstin: "500"
+        assert column(user, night(clock, "2026-02-28"), "Verdict") == ["problem"]

@@ -8,6 +8,7 @@ from django.utils import timezone
 from openpyxl.styles import Alignment
 
 from verify import verdicts
+from verify.engine import coverage
 from verify.export.sheets import Sheet, bold
 from verify.findings import BLANK, OUTCOMES
 from verify.models import Run
@@ -31,6 +32,8 @@ def summary_lines(run: Run) -> Iterator[list[Any]]:
     yield [verdicts.headline(tally)]
     if notice := verdicts.filing_notice(run.with_filings, run.customers):
         yield [notice]
+    if coverage.is_recheck(run):
+        yield from ([sentence] for sentence in coverage.of(run).sentences)
     if run.state != Run.State.DONE:
         yield ["This run had not finished when the paper was made."]
     if tally.get("samples"):
@@ -47,8 +50,8 @@ def summary_lines(run: Run) -> Iterator[list[Any]]:
         yield ["Free daily lookups used", run.quota_used]
     if taxed:
         yield ["Tax at stake (₹)", Decimal(tally.get("tax_problem", 0)) / 100]
-    for label, tax in verdicts.stakes(tally):
-        yield [label, Decimal(tax) / 100]
+    for label, paise in verdicts.stakes(tally):
+        yield [label, Decimal(paise) / 100]
     yield []
     yield ["Verdict", "Rows", *(["Tax (₹)", "Rows with unread tax"] if taxed else [])]
     for word, label in zip(verdicts.WORDS[:4], verdicts.LABELS, strict=False):

@@ -13,6 +13,7 @@ register.filter("rupees", text.rupees)
 register.filter("counted", lambda number, noun: text.counted(number or 0, noun))
 register.filter("verdict_word", lambda level: verdicts.WORDS[level] or "none")
 register.filter("verdict_label", lambda level: verdicts.LABELS[level])
+register.filter("moment", dates.show_moment)
 register.filter("headline", verdicts.headline)
 
 
@@ -28,11 +29,6 @@ def day(value: Any) -> Any:
     if isinstance(value, datetime):
         value = dates.india_day(value)
     return dates.show(value) if isinstance(value, date) else value
-
-
-@register.filter
-def moment(value: datetime) -> str:
-    return f"{day(value)}, {value.astimezone(dates.INDIA):%H:%M}"
 
 
 @register.filter

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_safe
 
 from billing import sql
 from verify import verdicts
-from verify.engine import rows
+from verify.engine import coverage, recheck, rows
 from verify.findings import OUTCOMES
 from verify.models import Row, Run
 from verify.text import one_line
@@ -28,6 +28,7 @@ FILTERS = {
     "changed": Q(change_rank__gt=0),
     "unfiled": Q(unfiled=True),
     "partial": Q(partial=True),
+    "rechecked": Q(),  # it depends on the run
 }
 POLLS_A_SECOND = 20  # for one process, so that watching never starves the lookups
 next_poll = [0.0]
@@ -46,7 +47,7 @@ def run_page(request: HttpRequest, key: str) -> HttpResponse:
     worst_first = run.state == Run.State.DONE and run.origin != Run.Origin.PASTE
     order = request.GET.get("order") or ("problems" if worst_first else "input")
     chosen = matching(run, show, query)
-    count = chosen.count() if query else run.tally.get(show, 0) if show else run.size
+    count = chosen.count() if query or show == "rechecked" else run.tally.get(show, 0) if show else run.size
     pages = max(1, -(-count // PAGE))
     page = min(pages, max(1, number(request.GET.get("page"), 1)))
     ordered = chosen.order_by(*(rows.WORST_FIRST if order == "problems" else ("position",)))
@@ -61,6 +62,8 @@ def run_page(request: HttpRequest, key: str) -> HttpResponse:
 
 def matching(run: Run, show: str, query: str) -> QuerySet[Row]:
     chosen = run.rows.filter(FILTERS.get(show, Q()))
+    if show == "rechecked":
+        chosen = chosen.filter(gstin__in=coverage.rechecked(run).values("gstin"))
     for word in query.split()[:6]:
         named = run.lookups.filter(Q(snapshot__legal_name__icontains=word) | Q(snapshot__trade_name__icontains=word))
         typed = Q(input__icontains=word) | Q(name__icontains=word) | Q(invoice__icontains=word)
@@ -103,6 +106,7 @@ def row_page(request: HttpRequest, key: str, position: str) -> HttpResponse:
     context: dict[str, Any] = {"run": run, "row": row}
     if "closed" not in request.GET:
         context["opened"] = True
+        context["most_for_row"] = recheck.most_for_each(run)
         if (finding := row.finding) and finding.record:
             histories = [finding.history] if finding.history else []
             context |= full_record(row.item.gstin, finding.record, histories, run.started_at)

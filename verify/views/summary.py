@@ -3,11 +3,13 @@
 from typing import Any
 
 from verify import verdicts
-from verify.engine import forecast, rows, runs
+from verify.engine import coverage, forecast, recheck, rows, runs
 from verify.findings import DEFERRED, FAILED, WHY
 from verify.models import Run
+from verify.watch import lists
 
 CHANGES_SHOWN = 20
+RECHECKS_SHOWN = 5
 
 
 def of(run: Run) -> dict[str, Any]:
@@ -40,4 +42,12 @@ def next_steps(run: Run) -> dict[str, Any]:
         context["ran_out"] = bool(whys & {"credit", "quota", "misses"})
     if run.tally.get("changed"):
         context["changes"] = rows.changed(run, CHANGES_SHOWN)
+    if coverage.is_recheck(run):
+        context["coverage"] = coverage.of(run)
+        if run.watchlist and context["coverage"].not_newer:
+            context["most_if_fresh"] = lists.most_it_costs(run.watchlist, fresh=True)
+    context["rechecks"] = list(run.rechecks.defer("sheets").order_by("-created_at")[:RECHECKS_SHOWN])
+    if run.tally.get("stale"):
+        context["stale"] = recheck.still_stale(run).count()
+        context["most_for_stale"] = context["stale"] * recheck.most_for_each(run)
     return context

@@ -33,7 +33,7 @@ class SettingsForm(forms.ModelForm):
             "schedule": "Recheck",
             "weekday": "Day of the week, if weekly",
             "with_filings": "Include return filing (1 more credit a supplier)",
-            "emails": "Email me when something changes or credits run out",
+            "emails": "Email me when something changes or cannot be rechecked",
         }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -87,6 +87,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         "page": page.number,
         "pages": page.paginator.num_pages,
         "most": lists.most_it_costs(watchlist),
+        "most_if_fresh": lists.most_it_costs(watchlist, fresh=True),
         "runs": watchlist.runs.order_by("-created_at")[:12],
     }
     return render(request, "verify/watchlist.html", context, status=400 if form.errors else 200)
@@ -104,6 +105,8 @@ def add_run(request: HttpRequest, key: str) -> HttpResponse:
         messages.error(request, str(refused))
         return redirect(run)
     messages.success(request, f"{counted(added, 'supplier')} added.")
+    if run.with_filings:
+        messages.info(request, "Rechecks include return filing, as that run did, for 1 more credit a supplier.")
     return redirect(watchlist)
 
 
@@ -124,8 +127,9 @@ def recheck(request: HttpRequest, pk: int) -> HttpResponse:
     if not watchlist.suppliers.exists():
         messages.error(request, "This list has no suppliers. Add some from a run.")
         return redirect(watchlist)
-    run = new_run(request, str(pk).encode(), credit_cap=number(request.POST.get("most"), 10**6))
-    return redirect(lists.recheck(watchlist, run))
+    fresh = "fresh" in request.POST
+    run = new_run(request, f"{pk} {fresh}".encode(), credit_cap=number(request.POST.get("most"), 10**6))
+    return redirect(lists.recheck(watchlist, run, fresh))
 
 
 @require_http_methods(["GET", "POST"])

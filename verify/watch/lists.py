@@ -1,14 +1,15 @@
-from datetime import timedelta
+from datetime import date, datetime, timedelta
 
 from django.db import transaction
 
 from billing import sql
+from verify.dates import india_day
 from verify.engine import plan
+from verify.engine.recheck import RECENT
 from verify.intake.items import MAX_ROWS, Item, Listing, Refused
 from verify.models import Lookup, Run, Watched, Watchlist
+from verify.registry import samples
 from verify.registry.answers import FILINGS, REGISTRATION
-
-MAX_AGE = timedelta(1)
 
 
 def add(run: Run, name: str) -> tuple[Watchlist, int]:
@@ -20,6 +21,9 @@ def add(run: Run, name: str) -> tuple[Watchlist, int]:
         raise Refused("This run has no valid GSTIN to watch.")
     with transaction.atomic():
         watchlist = Watchlist.objects.get_or_create(user=run.user, name=name)[0]
+        if run.with_filings:  # or the first recheck would clear what its returns showed
+            watchlist.with_filings = True
+            watchlist.save(update_fields=["with_filings"])
         known = set(watchlist.suppliers.values_list("gstin", flat=True))
         new = [
             Watched(watchlist=watchlist, gstin=gstin, snapshot_id=pk, filings_id=answers.get((gstin, FILINGS)))
@@ -32,27 +36,56 @@ def add(run: Run, name: str) -> tuple[Watchlist, int]:
     return watchlist, len(new)
 
 
-def order_for(watchlist: Watchlist) -> tuple[list[Item], plan.Terms]:
-    items, terms = [], plan.Terms(MAX_AGE)
-    for gstin, *last in watchlist.suppliers.order_by("pk").values_list("gstin", "snapshot_id", "filings_id"):
-        items.append(Item(gstin, gstin))
-        terms.earlier |= {(gstin, kind): pk for kind, pk in zip((REGISTRATION, FILINGS), last, strict=True) if pk}
+def terms_for(fresh: bool) -> plan.Terms:
+    if fresh:
+        return plan.Terms(max_age=timedelta(0), history_max_age=timedelta(0))
+    return plan.Terms(max_age=RECENT)
+
+
+def last_answers(watchlist: Watchlist) -> dict[plan.Key, int]:
+    answers = {}
+    unanswered = []
+    for gstin, snapshot_id, filings_id in watchlist.suppliers.values_list("gstin", "snapshot_id", "filings_id"):
+        if snapshot_id:
+            answers[gstin, REGISTRATION] = snapshot_id
+        else:
+            unanswered.append(gstin)
+        if filings_id:
+            answers[gstin, FILINGS] = filings_id
     # A supplier saved before its run had answered is compared with what the user has seen of it since.
-    for group in sql.chunks([item.gstin for item in items if (item.gstin, REGISTRATION) not in terms.earlier]):
+    for group in sql.chunks(unanswered):
         seen = Lookup.objects.filter(gstin__in=group, owner=watchlist.user_id).exclude(snapshot=None)
         for gstin, kind, pk in seen.order_by("snapshot__checked_at").values_list("gstin", "kind", "snapshot_id"):
-            terms.earlier[gstin, kind] = pk
-    return items, terms
+            answers[gstin, kind] = pk
+    return answers
 
 
-def most_it_costs(watchlist: Watchlist) -> int:
-    items = [Item(gstin, gstin) for gstin in watchlist.suppliers.values_list("gstin", flat=True)]
-    most = plan.most_it_costs(Run(with_filings=watchlist.with_filings), items, plan.Terms(MAX_AGE))
+def longest_unchecked_first(watchlist: Watchlist) -> list[str]:
+    """So that a list larger than its cap is gone through in turn. Those of one day keep the list's order."""
+
+    def days(supplier: tuple[str, datetime | None, datetime | None]) -> list[date]:
+        return [india_day(checked_at) if checked_at else date.min for checked_at in supplier[1:]]
+
+    suppliers = watchlist.suppliers.order_by("pk").values_list("gstin", "snapshot__checked_at", "filings__checked_at")
+    return [gstin for gstin, _, _ in sorted(suppliers, key=days)]
+
+
+def items_of(watchlist: Watchlist) -> list[Item]:
+    return [Item(gstin, gstin) for gstin in watchlist.suppliers.order_by("pk").values_list("gstin", flat=True)]
+
+
+def most_it_costs(watchlist: Watchlist, fresh: bool = False) -> int:
+    real = [item for item in items_of(watchlist) if item.gstin not in samples.NUMBERS]
+    most = plan.most_it_costs(Run(with_filings=watchlist.with_filings), real, terms_for(fresh))
     return min(most, watchlist.credit_cap or most)
 
 
-def recheck(watchlist: Watchlist, run: Run) -> Run:
-    items, terms = order_for(watchlist)
+def recheck(watchlist: Watchlist, run: Run, fresh: bool = False) -> Run:
+    """With `fresh`, no cached answer serves, however new."""
+    items = items_of(watchlist)
+    terms = terms_for(fresh)
+    terms.earlier = last_answers(watchlist)
+    terms.rank = {gstin: place for place, gstin in enumerate(longest_unchecked_first(watchlist))}
     run.watchlist, run.origin, run.title = watchlist, Run.Origin.WATCHLIST, watchlist.name
     run.with_filings, run.mail_due = watchlist.with_filings, True
     run.credit_cap = min((cap for cap in (run.credit_cap, watchlist.credit_cap) if cap is not None), default=None)
