@@ -69,3 +69,16 @@ def test_a_gstr1_buys_no_histories(provider):
     user = member(credits=100)
     run = check_file(user, (SAMPLES / "gstr1_b2b.csv").read_bytes(), filings="on")
     assert run.credits == provider.calls.total() == len(provider.calls) == 100 - balance(user) > 0
+
+
+@pytest.mark.parametrize("credits, spent", [(1, "1000"), (4, "2200"), (5, "2210"), (8, "2222")])
+def test_short_credits_go_a_supplier_at_a_time(provider, credits, spent):
+    user = member(credits=credits)
+    assert "".join(column(user, check(user, SUPPLIERS, filings="on"), "Credits")) == spent
+
+
+def test_credits_set_aside_for_an_unknown_number_go_to_the_next(provider):
+    user = member(credits=3)
+    provider.unknown.add(PUNCTUAL)
+    check(member("other@example.com", credits=1), [SUSPENDED])
+    assert "".join(column(user, check(user, SUPPLIERS, filings="on"), "Credits")) == "0210"

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from billing import counters, sql
-from verify.engine import endings, health, pace, snapshots
+from verify.engine import endings, health, order, pace, snapshots
 from verify.engine.calls import Call, Claim, Source
 from verify.models import Run
 from verify.registry.answers import FILINGS, REGISTRATION, Ask
@@ -64,8 +64,10 @@ def claim(dispatcher: str, source: Source, runs: list[Run], turns: Turns, now: f
             break  # it is this run's turn, so let room build up; single calls would take it as it came
         lookups = next_up(run, kind, source, wanted, now) if (wanted := min(share, left, room)) > 0 else []
         fresh = endings.take_cached(run, lookups)  # nobody else can claim them now, so this reading is final
-        hold_ids = reserve(run, len(fresh), turns) if fresh else []
-        if len(lookups) < share or len(hold_ids) < len(fresh):
+        wanting = len(fresh)
+        fresh = order.within_means(run, fresh, turns.flying[run.pk]) if fresh else []
+        hold_ids = reserve(run, len(fresh), turns) if wanting else []
+        if len(lookups) < share or len(hold_ids) < wanting:
             queues.remove((run, kind))
         if hold_ids:
             flights = [
@@ -84,10 +86,10 @@ def next_up(run: Run, kind: str, source: Source, count: int, now: float) -> list
     name = source.provider.name
     # The numbers at the head of a list may be what got the provider rested, so every other probe is at random.
     rests = source.provider.rests
-    order = "priority" if not rests else "attempts, priority" if rests % 2 else "attempts, RANDOM()"
+    sort = "priority" if not rests else "attempts, priority" if rests % 2 else "attempts, RANDOM()"
     return endings.waiting(
         "run_id = %s AND kind = %s AND retry_at <= %s AND refused_by NOT LIKE %s "
-        f"AND NOT (failed_by = %s AND retry_at > %s) AND {endings.NOT_FLYING} ORDER BY {order} LIMIT %s",
+        f"AND NOT (failed_by = %s AND retry_at > %s) AND {endings.NOT_FLYING} ORDER BY {sort} LIMIT %s",
         *(run.pk, kind, now, f"%<{name}>%", name, now - HEAD_START, count),
     )
 

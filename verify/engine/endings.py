@@ -31,6 +31,7 @@ class Waiting(NamedTuple):
     attempts: int
     refused_by: str
     turned_away: int
+    priority: int
 
 
 class Ending(NamedTuple):
