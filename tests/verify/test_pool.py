@@ -1,7 +1,8 @@
 """Several providers working as one."""
 
+import time
 from collections import Counter
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 import requests
@@ -13,9 +14,9 @@ from gstextract.staff.registry import explain
 from tests.helpers import balance, check, column, finish, member, paste, wait_for_runs
 from tests.numbers import numbers
 from tests.processes import wait_until
-from verify.engine import books, pace
+from verify.engine import books, health, pace
 from verify.engine.dispatcher import Dispatcher
-from verify.models import Provider, ProviderDay, Snapshot
+from verify.models import Provider, ProviderDay, Run, Snapshot
 from verify.registry import connect
 from verify.registry.adapter import Config
 from verify.registry.answers import REGISTRATION
@@ -201,3 +202,17 @@ def test_a_relay_may_not_answer_with_something_older_than_we_have_had(fakes, set
         clock.move_to("2026-06-11")
         fake.unknown, fake.checked_at = set(), datetime(2026, 6, 1, tzinfo=UTC)
         assert (column(owner, check(owner, numbers(1))), balance(owner)) == (["failed"], 100)
+
+
+@pytest.mark.parametrize("paused_for", [0, 2])
+def test_a_restart_long_after_a_failure_asks_the_provider_before_it_gives_up(registry, owner, paused_for):
+    run = paste(owner, numbers(30))
+    Run.objects.update(started_at=run.started_at - timedelta(minutes=3))
+    trouble = {"fault": "is not answering (HTTP 500)", "failures": 1, "trouble_since": time.time() - 180}
+    Provider.objects.create(name=registry.name, paused_until=time.time() + paused_for, **trouble)
+    assert column(owner, finish(run)) == ["charged"] * 30
+
+
+def test_a_provider_that_may_be_called_is_not_given_up():
+    assert not health.given_up(Provider("p", trouble_since=1, paused_until=60), now=1000)
+    assert health.given_up(Provider("p", trouble_since=1, paused_until=1010), now=1000)

@@ -1,6 +1,7 @@
 """Chooses the lookups that can start now, and reserves for them. Runs inside `money()`."""
 
 import itertools
+import time
 from collections import Counter, defaultdict
 from datetime import timedelta
 
@@ -20,6 +21,7 @@ class Turns:
     """Who has calls out, and who was served last. Turns go by payer, then by run."""
 
     def __init__(self) -> None:
+        self.began = time.time()
         self.clock = itertools.count(1)
         self.served: dict[str | int, int] = {}
         self.flying = Counter[str | int]()

@@ -25,7 +25,8 @@ def free_calls(provider: Provider, adapter: Adapter, flying: int, now: float) ->
 
 
 def given_up(provider: Provider, now: float) -> bool:
-    return 0 < provider.trouble_since <= now - settings.PROVIDER_PATIENCE
+    """Only while a recent failure has it paused. Once it may be called again, it gets that call first."""
+    return now < provider.paused_until and 0 < provider.trouble_since <= now - settings.PROVIDER_PATIENCE
 
 
 def observe(provider: Provider, answers: list[Answer], first_try: bool, now: float) -> None:

@@ -48,7 +48,7 @@ def take_turn(
             run.stop = "time"  # a call started now would probably be paid for and come too late
     for run in mine if review else ():
         if not run.stop:
-            fail_if_stranded(run, sources, now)
+            fail_if_stranded(run, sources, turns.began, now)
         if run.pending and not run.stop and sources and not turns.flying[run.pk]:
             claim.stop_if_spent(run, turns)
     calls = [call for source in sources.values() for call in claim.claim(name, source, mine, turns, now)]
@@ -60,11 +60,12 @@ def take_turn(
     return Started(calls, 0 if any(more) else min([IDLE, *(wait for wait in soon if wait > 0)]))
 
 
-def fail_if_stranded(run: Run, sources: dict[str, Source], now: float) -> None:
+def fail_if_stranded(run: Run, sources: dict[str, Source], working_since: float, now: float) -> None:
     """Fails, free, the lookups that no provider in working order is left to take."""
     if not sources and leases.live().filter(has_providers=True).exists():
         return
-    waited = (timezone.now() - run.started_at).total_seconds() >= settings.PROVIDER_PATIENCE
+    # Time in which the dispatcher was stopped is no time spent waiting for a provider.
+    waited = now - max(run.started_at.timestamp(), working_since) >= settings.PROVIDER_PATIENCE
     for kind in (REGISTRATION, FILINGS) if run.with_filings else (REGISTRATION,):
         able = [provider for adapter, provider in sources.values() if kind in adapter.calls_for]
         working = [provider.name for provider in able if not (waited and health.given_up(provider, now))]
