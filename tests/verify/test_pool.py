@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from datetime import UTC, datetime, timedelta
+from threading import Event
 
 import pytest
 import requests
@@ -14,7 +15,7 @@ from gstextract.staff.registry import explain
 from tests.helpers import balance, check, column, finish, member, paste, wait_for_runs
 from tests.numbers import numbers
 from tests.processes import wait_until
-from verify.engine import books, health, pace
+from verify.engine import books, forecast, health, pace
 from verify.engine.dispatcher import Dispatcher
 from verify.models import Provider, ProviderDay, Run, Snapshot
 from verify.registry import connect
@@ -216,3 +217,16 @@ def test_a_restart_long_after_a_failure_asks_the_provider_before_it_gives_up(reg
 def test_a_provider_that_may_be_called_is_not_given_up():
     assert not health.given_up(Provider("p", trouble_since=1, paused_until=60), now=1000)
     assert health.given_up(Provider("p", trouble_since=1, paused_until=1010), now=1000)
+
+
+def test_a_run_that_has_stopped_moving_says_why_and_promises_no_time(registry, owner, monkeypatch):
+    monkeypatch.setattr(forecast, "STALLED_AFTER", 0.3)
+    release = Event()
+    registry.latency = lambda gstin: release.wait(30) and 0
+    url = paste(owner, numbers(3)).get_absolute_url()
+    wait_until(lambda: "lookups are not running" in owner.get(url).text)
+    with Dispatcher():
+        wait_until(lambda: "slow to answer" in owner.get(url).text)
+        assert "few seconds" not in owner.get(url).text
+        release.set()
+        wait_for_runs()

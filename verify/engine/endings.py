@@ -77,6 +77,7 @@ def end(run: Run, endings: Sequence[Ending]) -> None:
     if not endings:
         return
     now = timezone.now()
+    run.advanced_at = now.timestamp()
     alike = defaultdict(list)
     for ending in endings:
         alike[ending[1:]].append(ending.lookup.id)
@@ -114,8 +115,9 @@ def queue_filings(run: Run, found: list[str]) -> None:
 def save(run: Run) -> None:
     sql.change(
         "UPDATE verify_run SET stop = %s, asked = %s, pending = %s, credits = %s, quota_used = %s, free = %s, "
-        "tally = %s WHERE id = %s",
-        *(run.stop, run.asked, run.pending, run.credits, run.quota_used, run.free, json.dumps(run.tally), run.pk),
+        "tally = %s, advanced_at = %s WHERE id = %s",
+        *(run.stop, run.asked, run.pending, run.credits, run.quota_used, run.free),
+        *(json.dumps(run.tally), run.advanced_at, run.pk),
     )
     if not run.pending:
         finish(run)

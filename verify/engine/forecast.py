@@ -1,4 +1,4 @@
-"""About how long the waiting lookups will take, and why they are waiting if no provider can be used."""
+"""About how long the waiting lookups will take, and why they are waiting if they are held up."""
 
 import time
 from datetime import timedelta
@@ -6,12 +6,15 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
+from verify.engine import leases
 from verify.engine.pace import SMALL_RUN
-from verify.models import Provider, Run
+from verify.findings import PENDING
+from verify.models import Flight, Provider, Run
 from verify.registry import ADAPTERS
 from verify.registry.answers import REGISTRATION
 
 TYPICAL_CALL = 0.5
+STALLED_AFTER = 5  # seconds
 
 
 def seconds_for(lookups: int, kind: str = REGISTRATION) -> float:
@@ -33,9 +36,25 @@ def seconds_left(run: Run) -> float:
     return seconds_for(run.pending)
 
 
-def hold_up() -> str:
-    """Providers are the operator's business, so users are told the cause and not the name."""
-    names, now = [config.name for config in settings.PROVIDERS], time.time()
-    troubled = Provider.objects.filter(name__in=names).exclude(fault="").values_list("fault", "rests", "paused_until")
-    faults = [fault for fault, rests, paused_until in troubled if rests or paused_until > now]
-    return f"The registry provider {faults[0].partition(' (')[0]}." if faults and len(faults) == len(names) else ""
+def hold_up(run: Run) -> str:
+    """Why the run is waiting, if it is. Providers are the operator's business, so users get the cause and no name."""
+    now = time.time()
+    names = [config.name for config in settings.PROVIDERS]
+    troubled = list(Provider.objects.filter(name__in=names).exclude(fault=""))
+    stopped = [provider for provider in troubled if provider.rests or provider.paused_until > now]
+    if stopped and len(stopped) == len(names):
+        return fault_of(stopped[0])
+    # Whatever the cause, no estimate holds for a run that has stopped moving.
+    if now - max(run.advanced_at, run.started_at.timestamp()) < STALLED_AFTER:
+        return ""
+    if not leases.live().exists():
+        return "The server's lookups are not running at the moment."
+    if troubled:
+        return fault_of(troubled[0])
+    if run.lookups.filter(state=PENDING, gstin__in=Flight.objects.values("gstin")).exists():
+        return "The registry provider is slow to answer."
+    return "These lookups are queued for the registry provider."
+
+
+def fault_of(provider: Provider) -> str:
+    return f"The registry provider {provider.fault.partition(' (')[0]}."

@@ -5,7 +5,8 @@ import json
 from billing import sql
 from verify.models import Provider, Run
 
-UNUSED = {"submission", "title", "parent_id", "user_id", "visitor", "own_gstin", "sheets", "finished_at", "mail_due"}
+UNUSED = {"submission", "title", "parent_id", "user_id", "visitor", "own_gstin", "sheets", "finished_at"}
+UNUSED |= {"mail_due", "mail_at", "mailed", "retries_left"}
 RUN = [field.attname for field in Run._meta.concrete_fields if field.attname not in UNUSED]
 PROVIDER = [field.attname for field in Provider._meta.concrete_fields]
 

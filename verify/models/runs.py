@@ -55,9 +55,13 @@ class Run(models.Model):
     stop = models.CharField(max_length=12, blank=True, help_text="Why it starts no more calls.")
     created_at = models.DateTimeField(default=timezone.now)
     started_at = models.DateTimeField(default=timezone.now, help_text="Or last resumed.")
+    advanced_at = models.FloatField(default=0, help_text="When a lookup last ended, in seconds since the epoch.")
     finished_at = models.DateTimeField(null=True)
     deadline = models.DateTimeField(null=True, help_text="An API request's run charges nothing after this.")
     mail_due = models.BooleanField(default=False)
+    mail_at = models.DateTimeField(default=timezone.now, help_text="Put off while it is being sent, or if that failed.")
+    mailed = models.JSONField(default=dict, help_text="What its last email said, so that none is repeated.")
+    retries_left = models.PositiveSmallIntegerField(default=0, help_text="A scheduled recheck tries again.")
 
     size = models.PositiveIntegerField("rows")
     asked = models.PositiveIntegerField(default=0, help_text="Lookups queued when it last started.")
@@ -70,6 +74,7 @@ class Run(models.Model):
     class Meta:
         indexes = [
             models.Index(name="runs_of_a_user", fields=["user", "created_at"]),
+            models.Index(name="runs_to_retry", fields=["id"], condition=Q(retries_left__gt=0)),
             models.Index(name="runs_to_mail", fields=["id"], condition=Q(mail_due=True)),
         ]
         constraints = [

@@ -29,7 +29,7 @@ def of(run: Run) -> dict[str, Any]:
         ],
     }
     if running:
-        return context | {"seconds": forecast.seconds_left(run), "hold_up": forecast.hold_up()}
+        return context | {"seconds": forecast.seconds_left(run), "hold_up": forecast.hold_up(run)}
     return context | next_steps(run)
 
 

@@ -84,10 +84,10 @@ class Command(BaseCommand):
             with until_told_to_stop():
                 while run.state == Run.State.RUNNING:
                     time.sleep(0.05)
-                    run.refresh_from_db(fields=["state", "tally"])
+                    run.refresh_from_db(fields=["state", "tally", "advanced_at"])
                     if time.monotonic() - said_at > 2:
                         said_at, done = time.monotonic(), run.size - run.tally.get("open", 0)
-                        self.say(f"{grouped(done)} of {counted(run.size, 'row')}. {forecast.hold_up()}".strip())
+                        self.say(f"{grouped(done)} of {counted(run.size, 'row')}. {forecast.hold_up(run)}".strip())
                 finished = True
             if not finished:
                 runs.cancel(run)
