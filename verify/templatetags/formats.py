@@ -13,7 +13,6 @@ register.filter("rupees", text.rupees)
 register.filter("counted", lambda number, noun: text.counted(number or 0, noun))
 register.filter("verdict_word", lambda level: verdicts.WORDS[level] or "none")
 register.filter("verdict_label", lambda level: verdicts.LABELS[level])
-register.filter("moment", dates.show_moment)
 register.filter("headline", verdicts.headline)
 
 
@@ -29,6 +28,11 @@ def day(value: Any) -> Any:
     if isinstance(value, datetime):
         value = dates.india_day(value)
     return dates.show(value) if isinstance(value, date) else value
+
+
+@register.filter
+def moment(value: datetime) -> str:
+    return dates.show_moment(value)
 
 
 @register.filter
