@@ -1,12 +1,15 @@
 """What a GST number is: its shapes, its check character, what it encodes, and likely repairs."""
 
 import re
+from collections.abc import Iterator
 from itertools import combinations
 
 ALPHABET = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 VALUE = bytes.maketrans(ALPHABET.encode(), bytes(range(36)))
 DOUBLED = bytes.maketrans(ALPHABET.encode(), bytes(sum(divmod(2 * value, 36)) for value in range(36)))
-LOOK_ALIKE = dict(zip("O0I1S5B8Z2", "0O1I5S8B2Z", strict=True))
+AS_DIGITS = str.maketrans("OILSBZ", "011582")  # L, because a small l passes for 1
+AS_LETTERS = str.maketrans("01582", "OISBZ")
+LOOK_ALIKE = {chr(typed): chr(meant) for typed, meant in (AS_DIGITS | AS_LETTERS).items()}
 
 PAN = "[A-Z]{5}[0-9]{4}[A-Z]"
 TAN = "[A-Z]{4}[0-9]{5}[A-Z]"
@@ -75,19 +78,41 @@ def fault(text: str) -> str:
     return "The check character does not match, so something was mistyped."
 
 
-def repair(text: str) -> str:
-    """The valid number that was most likely meant, or "". It is only ever offered, never applied."""
-    if len(text) == 14:
-        text = "0" + text  # a spreadsheet ate the leading zero
-    if len(text) != 15 or text.startswith("88"):
-        return ""
+def as_regular(text: str) -> str:
+    """`text` with each look-alike turned into the digit or letter that a regular GSTIN has in its place."""
+    return (
+        text[:2].translate(AS_DIGITS)
+        + text[2:7].translate(AS_LETTERS)
+        + text[7:11].translate(AS_DIGITS)
+        + text[11:12].translate(AS_LETTERS)
+        + text[12:13].translate(AS_DIGITS)
+        + text[13:14].translate(AS_LETTERS)
+        + text[14:]
+    )
+
+
+def guesses(text: str) -> Iterator[str]:
+    """`text` with look-alikes swapped, the fewest swaps first."""
     places = [place for place, character in enumerate(text) if character in LOOK_ALIKE]
     for count in range(3):
         for swapped in combinations(places, count):
             characters = list(text)
             for place in swapped:
                 characters[place] = LOOK_ALIKE[text[place]]
-            guess = "".join(characters)
-            if USUAL.fullmatch(guess) and is_valid(guess):
-                return guess
+            yield "".join(characters)
+    # Whoever types l for 1 may do so every time. Only the check character can be either.
+    regular = as_regular(text)
+    yield regular
+    yield regular[:14] + LOOK_ALIKE.get(text[14], text[14])
+
+
+def repair(text: str) -> str:
+    """The valid number that was most likely meant, or "". It is only ever offered, never applied."""
+    if len(text) == 14:
+        text = "0" + text  # a spreadsheet ate the leading zero
+    if len(text) != 15 or text.startswith("88"):
+        return ""
+    for guess in guesses(text):
+        if USUAL.fullmatch(guess) and is_valid(guess):
+            return guess
     return ""

@@ -63,3 +63,8 @@ def test_an_unread_amount_is_counted_apart(registry, owner):
     run = started(owner, f"GSTIN,IGST\n{A},about 50\n{B},20")
     assert ("Problem", 2, 20, 1) in paper(owner, run)["Summary"].iter_rows(values_only=True)
     assert "“about 50” could not be read" in table(owner, run)[0]["Reason"]
+
+
+def test_a_line_s_cells_show_once_and_each_of_its_numbers_as_typed(registry, owner):
+    rows = records(paper(owner, started(owner, f'GSTIN,Name\n"{A} or {B[:14]}",Zephyr Looms'))["Rows"])
+    assert [(row["Name"], row["Input"]) for row in rows] == [("Zephyr Looms", A), (None, B[:14])]

@@ -26,11 +26,12 @@ def write_paper(run: Run, file: IO[bytes]) -> None:
     workbook = Workbook(write_only=True)
     write_summary(Sheet(workbook, "Summary", [30, 18, 20, 22]), run)
     exceptions = run.rows.filter(verdict__lt=verdicts.OK).order_by(*rows.WORST_FIRST)
+    has_columns = any(about.get("headings") for about in run.sheets)
     columns = [
         "Row",
         "Verdict",
         "Input",
-        *(INVOICE if run.sheets else ()),
+        *(INVOICE if has_columns else ()),
         "Reason",
         "Legal name",
         "Status",
@@ -44,6 +45,8 @@ def write_paper(run: Run, file: IO[bytes]) -> None:
         about: dict[str, Any] = run.sheets[index] if run.sheets else {"name": "", "headings": []}
         theirs = about["headings"] if about["headings"] != ["Column 1"] else []
         columns = [*ANSWER, *(["Tax"] if about.get("columns", {}).get("tax") else []), "Row"]
+        if run.rows.filter(sheet=index, cells="").exists():  # a line's second number has no cells to show it
+            columns.append("Input")
         table(workbook, about["name"], theirs, columns if theirs else ["Row", "Input", *ANSWER], of_sheet)
     workbook.save(file)
 

@@ -27,6 +27,7 @@ class Sheet(NamedTuple):
     name: str
     rows: list[tuple[int, list[Cell]]]  # each row that is not blank, with its number in the file
     widths: dict[int, int] | None = None  # in a text file: each line's cells, with the empty ones at its end
+    pasted: bool = False  # it gets no preview, so no number in it is set aside on a guess
 
 
 def text(cell: Cell) -> str:

@@ -28,8 +28,11 @@ def fitness(sample: str, delimiter: str) -> tuple[int, int]:
     return alone, max(Counter(map(len, rows)).values(), default=0)
 
 
-def read_delimited(text: str) -> Sheet:
-    delimiter = max(DELIMITERS, key=lambda delimiter: fitness(text[:100_000], delimiter))
+def likeliest_delimiter(text: str) -> str:
+    return max(DELIMITERS, key=lambda delimiter: fitness(text[:100_000], delimiter))
+
+
+def read_delimited(text: str, delimiter: str) -> Sheet:
     if text.count("\n") > 20 * MAX_LINES:
         raise too_many_rows()
     if text.count(delimiter) > MAX_CELLS * 4:

@@ -5,7 +5,7 @@ import re
 from bs4.dammit import UnicodeDammit
 
 from verify.intake.cells import Sheet
-from verify.intake.delimited import read_delimited
+from verify.intake.delimited import likeliest_delimiter, read_delimited
 from verify.intake.items import MAX_BYTES, Listing, Unreadable, too_large
 from verify.intake.listing import Choices, read_sheets
 from verify.intake.portal import read_portal
@@ -41,4 +41,6 @@ def sheets_of(content: bytes) -> list[Sheet]:
     if re.match(r"\s*(<(\?xml|!doctype|html|table|head|meta|style|envelope)|MIME-Version)", text, re.I):
         raise Unreadable("This is a web page or XML, whatever its name. Open it in Excel and save it as .xlsx.")
     is_json = re.match(r"\s*(\{\s*[\"}]|\[\s*\{)", text) or re.search(r'"ctin"\s*:', text[:10_000])
-    return read_portal(text) if is_json else [read_delimited(text)]
+    if is_json:
+        return read_portal(text)
+    return [read_delimited(text, likeliest_delimiter(text))]

@@ -15,11 +15,13 @@ MAX_TABLES = 30  # on one sheet
 @dataclass
 class Table:
     sheet: Sheet
+    top: int = 0  # the index of the header's first row; the rows before it are the title
     start: int = 0  # the index of the first row under the header
     paths: list[list[str]] = field(default_factory=list)  # empty if there is no header
     columns: headings.Columns = field(default_factory=dict)
     gstin_columns: list[int] = field(default_factory=list)  # the likeliest first
     own_gstin: str = ""
+    full_columns: list[int] = field(default_factory=list)  # those with a GSTIN in at least half of the rows
 
     @property
     def names(self) -> list[str]:
@@ -44,7 +46,7 @@ def tables_on(sheet: Sheet) -> Iterator[Table]:
         top, start = header.span([cells for _, cells in rows[: header.WITHIN]])
         end = next_header(rows, top, start) if start and count < MAX_TABLES else len(rows)
         name = sheet.name if count == 1 else f"{sheet.name} table {count}".strip().capitalize()
-        yield lay_out(Sheet(name, rows[:end], sheet.widths), top, start)
+        yield lay_out(sheet._replace(name=name, rows=rows[:end]), top, start)
         if not (rows := rows[end:]):
             return
 
@@ -62,14 +64,12 @@ def next_header(rows: list[tuple[int, list[Cell]]], top: int, start: int) -> int
 
 def lay_out(sheet: Sheet, top: int, start: int) -> Table:
     rows = [cells for _, cells in sheet.rows]
-    table = Table(sheet, start, header.paths(rows[top:start]))
-    table.own_gstin = first_gstin(rows[:top])
-    ranks = rank_gstin_columns(rows[start:], table.names)
+    table = Table(sheet, top, start, header.paths(rows[top:start]))
+    if not sheet.pasted:
+        table.own_gstin = owner_of(table, rows)
+    ranks = rank_gstin_columns(rows[start:], table.names, sheet.pasted)
     table.gstin_columns = best = sorted(ranks, key=lambda place: (ranks[place], -place), reverse=True)
-    if not table.paths and len(rows) < header.WITHIN:
-        numbered = list(filter(header.has_number, rows))
-        if len(numbered) == 1 and header.is_labelled(numbered[0]):  # it may be a cover sheet
-            table.own_gstin = first_gstin(numbered)
+    table.full_columns = full_columns(rows[start:])
     if table.paths and best:
         names = table.names + [""] * (max(best) + 1)
         named = ranks[best[0]][2]
@@ -86,7 +86,22 @@ def lay_out(sheet: Sheet, top: int, start: int) -> Table:
     return table
 
 
-def rank_gstin_columns(rows: list[list[Cell]], names: list[str]) -> dict[int, tuple[int, ...]]:
+def owner_of(table: Table, rows: list[list[Cell]]) -> str:
+    if not table.paths and len(rows) < header.WITHIN:
+        numbered = list(filter(header.has_number, rows))
+        alone = len(numbered) == 1 and len(read_numbers(joined(numbered[0]))) == 1
+        if alone and header.is_labelled(numbered[0]):  # it may be a cover sheet
+            return first_gstin(numbered)
+    return first_gstin(rows[: table.top])
+
+
+def full_columns(rows: list[list[Cell]]) -> list[int]:
+    sample = rows[:: len(rows) // 100 + 1]
+    counts = Counter(place for row in sample for place, cell in enumerate(row) if holds_number(cell))
+    return sorted(place for place, count in counts.items() if 2 * count >= len(sample))
+
+
+def rank_gstin_columns(rows: list[list[Cell]], names: list[str], pasted: bool) -> dict[int, tuple[int, ...]]:
     named = {place for place, name in enumerate(names) if headings.GSTIN.search(name)}
     found: dict[int, Counter[str]] = defaultdict(Counter)
     for sample in (rows[:: len(rows) // SAMPLE + 1], rows):
@@ -107,4 +122,8 @@ def rank_gstin_columns(rows: list[list[Cell]], names: list[str]) -> dict[int, tu
         return party, not constant, place in named, bool(headings.SUPPLIER.search(name)), len(numbers)
 
     # The party's column stays the party's even if it is empty and the e-commerce operator's is not.
-    return {place: rank(place) for place in found.keys() | (named if found.keys() & named else set())}
+    # With no number anywhere, a file is refused; a paste's rows each get their answer.
+    places = set(found)
+    if places & named or (pasted and not places):
+        places |= named
+    return {place: rank(place) for place in places}

@@ -27,13 +27,13 @@ Choices = dict[str, headings.Columns | None]
 def read_sheets(sheets: list[Sheet], choices: Choices) -> Listing:
     tables = [table for sheet in sheets for table in tables_on(sheet)]
     headed = any(table.paths and (table.gstin_columns or len(tables) > 1) for table in tables)
-    readable = [bool(table.gstin_columns and (table.paths or not headed or is_list(table))) for table in tables]
+    readable = [is_readable(table, headed) for table in tables]
     # Above a table with no GSTIN column, such as one party's ledger, the number may be that party's.
     owners = (
         table.own_gstin for table in tables if table.gstin_columns or any(map(headings.GSTIN.search, table.names))
     )
     listing = Listing([], own_gstin=next(filter(None, owners), ""))
-    aside = [any(map(headings.ASIDE.search, [*table.names[:2], table.sheet.name])) for table in tables]
+    aside = [is_aside(table) for table in tables]
     only_aside = all(set_aside for set_aside, can in zip(aside, readable, strict=True) if can)
     lines: list[Line] = []
     left_out = [Counter[str]() for _ in tables]
@@ -47,7 +47,8 @@ def read_sheets(sheets: list[Sheet], choices: Choices) -> Listing:
         table.columns |= chosen or {}
         about |= describe(table) | {"used": chosen is not None}
         if chosen is not None:
-            listing.customers |= bool(headings.CUSTOMER.search(table.name_of("gstin")))
+            if not table.sheet.pasted:  # only a preview says that the rules for suppliers are skipped
+                listing.customers |= bool(headings.CUSTOMER.search(table.name_of("gstin")))
             listing.from_portal |= any("trade legal name" in name for name in table.names)
             for line in read_table(table, index, left_out[index]):
                 lines.append(line)
@@ -57,6 +58,19 @@ def read_sheets(sheets: list[Sheet], choices: Choices) -> Listing:
     if not listing.items:
         raise Refused("No rows are left with those choices. Tick at least one sheet.") if choices else empty(tables)
     return listing
+
+
+def is_readable(table: Table, headed: bool) -> bool:
+    if table.sheet.pasted:
+        return True
+    return bool(table.gstin_columns and (table.paths or not headed or is_list(table)))
+
+
+def is_aside(table: Table) -> bool:
+    """Whether it waits in the preview, unticked."""
+    if table.sheet.pasted:
+        return False
+    return any(map(headings.ASIDE.search, [*table.names[:2], table.sheet.name]))
 
 
 def empty(tables: list[Table]) -> Unreadable:

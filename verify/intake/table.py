@@ -7,18 +7,19 @@ from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
 
-from verify.gstin import PAN, is_valid
+from verify.gstin import PAN
 from verify.intake import cells, headings
 from verify.intake.cells import Cell, is_empty, text
 from verify.intake.filler import Filler
+from verify.intake.header import has_number
 from verify.intake.items import Item
 from verify.intake.layout import Table, joined
-from verify.intake.numbers import holds_number, read_numbers
+from verify.intake.numbers import find_numbers
+from verify.intake.picker import Picker
 from verify.text import one_line
 
 CREDIT_NOTE = r"credit ?(?:note|memo)|vendor credit|^cr?n$|^cr\.? note|purchase return"
 YES = {"y", "yes", "true", "1"}
-CELLS_KEPT = 5  # times for one line, however many numbers it holds
 
 Document = tuple[str, bool, str, date | None]  # the supplier, whether it is a credit note, its number and date
 
@@ -30,25 +31,19 @@ class Line(NamedTuple):
 
 
 def read_table(table: Table, index: int, left_out: Counter[str]) -> Iterator[Line]:
+    for line, item in above_the_rows(table, left_out):
+        yield Line(replace(item, sheet=index, line=line))
     place = {field: places[0] for field, places in table.columns.items() if places}
-    width, filler, reduces, overflowing = len(table.paths), Filler(table), reducing_types(table), too_wide(table)
-    names = table.names + [""] * (max(table.gstin_columns) + 1)
-    others = [
-        at
-        for at in table.gstin_columns
-        if at != place.get("gstin", at) and not headings.NOT_THE_PARTY.search(names[at])
-    ]
-    # With no header, or a header of one word, a line is read as a pasted one is.
-    by_column = "gstin" in place and width != 1
+    picker = Picker(table)
+    filler = Filler(table)
+    reduces = reducing_types(table)
+    overflowing = too_wide(table)
     distributed = any(map(headings.DISTRIBUTOR.search, [headings.plain(table.sheet.name), table.name_of("gstin")]))
     for line, row in table.sheet.rows[table.start :]:
         value = {field: row[at] for field, at in place.items() if at < len(row)}
-        items, shifted = read_numbers(text(value.get("gstin")) if by_column else joined(row)), line in overflowing
-        if by_column and not items[0].gstin and (shifted or len(table.gstin_columns) == 1):
-            strays = [cell for cell in row if isinstance(cell, str) and is_valid(cell.strip().upper())]
-            if strays and (shifted or not holds_number(items[0].input)):
-                items, shifted = read_numbers(strays[0]), True
-        first, negative = items[0], bool(reduces.search(text(value.get("type"))))
+        items, shifted = picker.party_numbers(line, row, shifted=line in overflowing)
+        first = items[0]
+        negative = bool(reduces.search(text(value.get("type"))))
         if shifted:
             first.notes = "This row's cells do not line up with the header, so only its GSTIN was read.\n"
             first.tax_unread = "tax" in place
@@ -57,20 +52,39 @@ def read_table(table: Table, index: int, left_out: Counter[str]) -> Iterator[Lin
             read_tax(first, [row[at] for at in table.columns.get("tax", ()) if at < len(row)], negative)
         if why := filler.why(first, row, value):
             left_out[why] += 1
-            continue
-        if by_column and (
-            unread := sum(holds_number(row[at]) and row[at] != first.input for at in others if at < len(row))
-        ):
-            left_out["GSTIN in another column"] += unread
-        first.sheet, first.line = index, line
-        first.distributed = distributed
-        first.cells = cells.pack(row) if len(items) <= CELLS_KEPT else ""
-        original = text(value.get("original_invoice")).upper()
-        amends = (first.gstin, negative, original, cells.day(value.get("original_date"))) if original else None
-        yield Line(first, (first.gstin, negative, first.invoice.upper(), first.invoice_date), amends)
-        for other in items[1:]:  # the tax stays with the first, so that it counts once
-            same_line = replace(first, tax=None, tax_unread=False)
-            yield Line(replace(same_line, input=other.input, gstin=other.gstin, fault=other.fault, repair=other.repair))
+        else:
+            first.sheet = index
+            first.line = line
+            first.distributed = distributed
+            first.cells = cells.pack(row)
+            original = text(value.get("original_invoice")).upper()
+            amends = (first.gstin, negative, original, cells.day(value.get("original_date"))) if original else None
+            yield Line(first, (first.gstin, negative, first.invoice.upper(), first.invoice_date), amends)
+            for other in items[1:]:
+                yield Line(on_the_same_line(first, other))
+        for other in picker.other_numbers(row, items, left_out):
+            yield Line(replace(other, sheet=index, line=line))
+
+
+def on_the_same_line(first: Item, other: Item) -> Item:
+    """The tax and the user's own cells stay with the first number, so that they count once."""
+    shared = replace(first, tax=None, tax_unread=False, cells="")
+    return replace(shared, input=other.input, gstin=other.gstin, fault=other.fault, repair=other.repair)
+
+
+def above_the_rows(table: Table, left_out: Counter[str]) -> Iterator[tuple[int, Item]]:
+    """The numbers in a paste's title, with their lines. A file's are counted, but for its owner's."""
+    pasted = table.sheet.pasted
+    for line, row in table.sheet.rows[: table.top]:
+        for item in find_numbers(joined(row)):
+            if pasted:
+                yield line, item
+            elif item.fault or item.gstin != table.own_gstin:
+                left_out["GSTIN above the headings"] += 1
+        if pasted and not has_number(row):
+            left_out["line above the headings"] += 1
+    if pasted and table.start:
+        left_out["heading"] += table.start - table.top
 
 
 def reducing_types(table: Table) -> re.Pattern[str]:

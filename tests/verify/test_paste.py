@@ -1,0 +1,242 @@
+"""Lists as people paste them, save them as text, or type them into one cell."""
+
+import random
+
+import pytest
+
+from tests.numbers import numbers
+from tests.registers import delimited
+from verify import gstin
+from verify.intake.files import read_file
+from verify.intake.numbers import read_numbers
+from verify.intake.paste import read_paste
+
+A, B, C = numbers(3)
+SEPARATORS = [", ", ",", ";", " ", " | ", "|", "\t", "/", " - ", "\n", " and then ", ". Please also check "]
+
+
+def reading(items):
+    return [item.gstin or ("invalid" if item.fault else "blank") for item in items]
+
+
+def pasted(text):
+    return read_paste(text).items
+
+
+def saved_as_text(text):
+    return read_file(text.encode()).items
+
+
+def in_one_cell(text):
+    return read_file(delimited([["Supplier", "GSTIN"], ["Zephyr Looms", text]])).items
+
+
+everywhere = pytest.mark.parametrize("read", [pasted, saved_as_text, in_one_cell])
+
+
+@everywhere
+def test_mistyped_numbers_between_valid_ones_are_rows(read):
+    items = read(
+        "27ZZXCA1005A1Z0, 27 zzxca 1o20a 1z1, 27ZZXCA1006A1ZZ, 27ZZXCA1B21A1Z0, "
+        "27ZZXCA1007A1ZY, ZZXCA1022A1ZZ, 27ZZXCA10E3A1ZY"
+    )
+    assert reading(items) == [
+        *("27ZZXCA1005A1Z0", "invalid", "27ZZXCA1006A1ZZ", "invalid"),
+        *("27ZZXCA1007A1ZY", "invalid", "invalid"),
+    ]
+    assert items[1].repair == "27ZZXCA1020A1Z1"
+
+
+def invented(chance):
+    letters = gstin.ALPHABET[10:]
+    pan = "".join(chance.choices(letters, k=3)) + chance.choice("CPFHT") + chance.choice(letters)
+    pan += f"{chance.randrange(10_000):04}{chance.choice(letters)}"
+    body = f"{chance.randint(1, 38):02}{pan}{chance.choice('1112')}Z"
+    return body + gstin.check_character(body)
+
+
+def damaged(number, chance):
+    place = chance.randrange(14)
+    before = number[:place]
+    after = number[place + 1 :]
+    other = chance.choice(gstin.ALPHABET)
+    return chance.choice(
+        [
+            before + other + after,  # the wrong key
+            before + after,  # a key missed
+            before + other + number[place:],  # a key too many
+            before + after[0] + number[place] + after[1:],  # two keys swapped
+            number.replace("0", "O").replace("1", "l"),
+            number.replace("Z", "2").replace("S", "5").replace("B", "8"),
+            number[2:],  # no state code
+            number[: chance.randint(11, 14)],  # cut off by a narrow column
+        ]
+    )
+
+
+def written(number, chance):
+    gap = chance.choice(["", "", "", " ", "-"])
+    parts = [number[:2], number[2:7], number[7:12], number[12:]]
+    if len(number) < 14:
+        gap = ""
+    return chance.choice([str, str.lower])(gap.join(parts))
+
+
+@everywhere
+@pytest.mark.parametrize("separator", SEPARATORS)
+def test_damage_to_some_numbers_of_a_list_leaves_its_rows_as_they_were(read, separator):
+    chance = random.Random(separator)
+    for _ in range(150):
+        listed = [invented(chance) for _ in range(chance.randint(2, 8))]
+        listed[1:] = [chance.choice([number, damaged(number, chance)]) for number in listed[1:]]
+        chance.shuffle(listed)
+        text = separator.join(written(number, chance) for number in listed)
+        expected = [number.upper() if gstin.is_valid(number.upper()) else "invalid" for number in listed]
+        assert reading(read(text)) == expected, text
+
+
+@everywhere
+@pytest.mark.parametrize(
+    "meant",
+    ["27ZZXCA10", "1005A1Z0", "ZZXCB7777A", "27ZZXCA10@5A1Z0", "GSTIN: 27AB12345", "0717ZZZ0011UN2", "27ZZXCAIOOIAIZN"],
+)
+def test_a_piece_of_a_number_is_a_row(read, meant):
+    assert reading(read(f"{A}, {meant}, {B}")) == [A, "invalid", B]
+
+
+def test_the_word_after_a_number_that_was_cut_short_does_not_complete_it():
+    cut = next(number[:12] for number in numbers(200) if gstin.is_valid(number[:12] + "AND"))
+    assert reading(pasted(f"{cut} and {B}")) == ["invalid", B]
+
+
+def test_a_mistyped_number_that_lost_the_spaces_around_it():
+    assert reading(pasted(f"{A}27ZZXCA1B21A1Z0{B}Active")) == [A, "invalid", B]
+    assert reading(pasted(f"{A} Looms27ZZXCA1021A1Z9Active")) == [A, "invalid"]
+
+
+@pytest.mark.parametrize("separator", [", ", " ", "\t", " | "])
+@pytest.mark.parametrize(
+    "beside",
+    [
+        *("INV/2026-27/00123", "2526MUM00123A", "24INVMH00001234", "26SALES0012", "GST/2026/0012", "MH12AB1234"),
+        *("+91 98765 43210", "9876543210", "123456789012345", "HDFC0001234", "U12345MH2000PTC123456"),
+        *("Rs 1,18,000.00", "GST 18000", "10 boxes 1200 Rs 50", "12 March 2026 INV001", "12-April-2026 A123"),
+        *("A1 Global Solutions", "21st Century Steels", "3M India Ltd", "Plot 12 Noida 201301 UP"),
+        *(A[2:12], "PAN ZZZCB7777A", "a5c12df0e9b34abcde1234f1d07788aa" * 2),
+    ],
+)
+def test_what_stands_beside_a_number_raises_no_alarm(beside, separator):
+    assert reading(pasted(separator.join([beside, A, beside]))) == [A]
+
+
+@pytest.mark.parametrize("mark", ["1. ", "1.", "12) ", "3 ", "(4) ", "5 - ", "104\t"])
+def test_a_list_number_is_not_part_of_a_gstin(mark):
+    for typed in (A, "7ZZZPC1003Z1ZU", "27ZZZCA1001Z1Z", "27 ZZZCA 1O01Z 1ZN", "ZZZCA1001Z", "NA"):
+        [alone] = read_numbers(typed)
+        [listed] = read_numbers(mark + typed)
+        assert (listed.gstin, listed.fault, listed.repair) == (alone.gstin, alone.fault, alone.repair)
+
+
+def test_a_list_number_is_not_counted_in_the_length():
+    assert read_numbers("12) 27ABC")[0].fault == "A GSTIN has 15 characters; this has 5."
+
+
+@pytest.mark.parametrize("typed", ["27ZZZCA1001ZlZN", "27ZZZCAl001Z1ZN", "27ZZZCAl00lZlZN", "27zzzcalOOlzlzn"])
+def test_l_for_1_gets_its_repair(typed):
+    [item] = pasted(typed)
+    assert (item.gstin, item.repair) == ("", "27ZZZCA1001Z1ZN")
+
+
+def columns(*rows):
+    return "\n".join("\t".join(row) for row in rows)
+
+
+def left_out(text):
+    return {why: count for sheet in read_paste(text).sheets for why, count in sheet["left_out"].items()}
+
+
+@pytest.mark.parametrize("heading", [[], [("Supplier", "GSTIN", "Remarks")]])
+def test_pasted_columns_are_a_table(heading):
+    text = columns(
+        *heading,
+        ("Zephyr Looms", A, "paid"),
+        ("Quillon & Sons", "27ZZXCA1B21A1Z0", "NA"),
+        ("Marigold", "27ABC", "NA"),
+        ("Tea stall", "Unregistered", "paid"),
+        ("Porter", "-", "paid"),
+        ("Cart", "", ""),
+        ("Osprey", B, "NA"),
+    )
+    assert reading(pasted(text)) == [A, "invalid", "invalid", "blank", "blank", "blank", B]
+    assert left_out(text) == ({"heading": 1} if heading else {})
+
+
+def test_a_pasted_table_needs_no_valid_number():
+    text = columns(("Supplier", "GSTIN"), ("Tea stall", "Unregistered"), ("Marigold", "27ABC"))
+    assert reading(pasted(text)) == ["blank", "invalid"]
+    assert reading(pasted(columns(("27ABC", "NA"), ("Tea stall", "NA"), ("Porter", "-")))) == [
+        "invalid",
+        "blank",
+        "blank",
+    ]
+
+
+@pytest.mark.parametrize("delimiter", "\t,;|")
+def test_a_pasted_table_is_read_as_its_file_is(delimiter):
+    rows = [
+        ["Supplier Name", "GSTIN", "Invoice Date", "Document Type", "CGST 9%", "SGST 9%"],
+        ["Zephyr Looms", A, "03/11/2026", "Invoice", "1,800.00", "1,800.00"],
+        ["Quillon", B, "4-Nov-26", "Credit Note", "9", "9"],
+        ["Grand Total", "", "", "", "1791", "1791"],
+    ]
+    content = delimited(rows, delimiter)
+    items = pasted(content.decode())
+    assert items == read_file(content).items
+    assert [(item.name, str(item.invoice_date), item.tax) for item in items] == [
+        ("Zephyr Looms", "2026-11-03", 360_000),
+        ("Quillon", "2026-11-04", -1800),
+    ]
+    assert left_out(content.decode()) == {"heading": 1, "total": 1}
+
+
+@pytest.mark.parametrize(
+    "rows, expected",
+    [
+        ([("Name", "GSTIN", "Other GSTIN"), ("a", A, B), ("b", C, "27ABC"), ("c", A, "NA")], [A, B, C, "invalid", A]),
+        ([("Name", "GSTIN", "Remarks"), ("a", A, f"now bills from {B}")], [A, B]),
+        ([(A, B), (C, "27ABC")], [A, B, C, "invalid"]),
+        ([("a", A), (B,), ("27ABC",), (C, "c")], [A, B, "invalid", C]),
+        ([(f"GSTIN: {A}",), (B,), ("Name", "GSTIN", "IGST"), ("c", C, "9")], [A, B, C]),
+        ([("Name", "GSTIN", "IGST"), ("a", A, "9"), ("Row Labels", "GSTIN", "Sum of IGST"), ("b", B, "9")], [A, B]),
+        ([("Name", "GSTIN"), ('"a', A), ("b", B), ("c", C)], [A, B, C]),
+        ([(A, B, C) * 1000], [A, B, C] * 1000),
+    ],
+)
+def test_a_pasted_number_is_checked_wherever_it_stands(rows, expected):
+    assert reading(pasted(columns(*rows))) == expected
+
+
+def test_a_second_column_s_number_is_not_judged_by_the_first_one_s_name_and_tax():
+    first, second = pasted(columns(("Name", "GSTIN", "IGST", "Other GSTIN"), ("Zephyr Looms", A, "9", B)))
+    assert [(item.name, item.tax) for item in (first, second)] == [("Zephyr Looms", 900), ("", None)]
+
+
+@pytest.mark.parametrize(
+    "text, expected, said",
+    [
+        (f"{A}\n{B}", [A, B], {}),
+        (f"Supplier GST No.\n{A}\nSupplier GST No.\n{B}", [A, B], {"heading": 2}),
+        (f"{A}, 27AB, {B}", [A, B], {"other text on a line of several numbers": 1}),
+        (f"November\nName\tGSTIN\na\t{A}", [A], {"line above the headings": 1, "heading": 1}),
+        (f"Supplier GSTIN\tOur GSTIN\n{A}\t{C}\n{B}\t{C}", [A, B], {"heading": 1, "GSTIN in another column": 2}),
+    ],
+)
+def test_what_a_paste_leaves_out_is_said(text, expected, said):
+    assert reading(pasted(text)) == expected
+    assert left_out(text) == said
+
+
+def test_a_file_s_list_under_headings_or_above_them_loses_nothing_unseen():
+    assert reading(saved_as_text(f"GSTIN,Name\n{A},a\n{B},27ZZXCA1B21A1Z0,{C}")) == [A, B, "invalid", C]
+    listing = read_file(f"{A}\n{B}\nName,GSTIN,IGST\nc,{C},9".encode())
+    assert (listing.own_gstin, listing.sheets[0]["left_out"]) == (A, {"GSTIN above the headings": 1})
