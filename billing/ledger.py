@@ -11,8 +11,10 @@ from django.utils import timezone
 from billing import flags, lines, sql
 from billing.gate import money
 from billing.models import Account, Entry, Hold, Lot, TakeBackForm
+from billing.privacy import without_addresses
 
 MAX_GRANT = 100_000_000
+Actor = Account | str  # a member of staff, or a name such as "Razorpay"
 
 
 def account_of(user: AbstractBaseUser) -> Account:
@@ -41,7 +43,7 @@ def post(charges: list[Charge]) -> None:
         lines.add_charges(account_id, reference, labels[reference], of_run, now)
 
 
-def post_for(lot: Lot, kind: str, amount: int, label: str, actor: str = "", reason: str = "") -> None:
+def post_for(lot: Lot, kind: str, amount: int, label: str, actor: Actor = "", reason: str = "") -> None:
     """Appends a grant, an expiry or a take-back."""
     entry = Entry(
         account_id=lot.account_id,
@@ -50,9 +52,12 @@ def post_for(lot: Lot, kind: str, amount: int, label: str, actor: str = "", reas
         amount=amount,
         reference=f"{kind}:{lot.pk}",
         label=label,
-        actor=actor,
-        reason=reason,
+        reason=without_addresses(reason),
     )
+    if isinstance(actor, Account):
+        entry.staff = actor
+    else:
+        entry.actor = actor
     Entry.objects.bulk_create([entry])  # an entry refuses `save`, which could also change one
     lines.add_alone(entry)
 
@@ -65,7 +70,7 @@ def grant(
     valid_days: int | None = None,
     key: str | None = None,
     label: str = "",
-    actor: str = "",
+    actor: Actor = "",
     reason: str = "",
 ) -> Lot | None:
     """A new lot, or None if one with this `key` was granted before."""
@@ -86,7 +91,7 @@ def draw(lot_id: int, count: int) -> bool:
     return bool(sql.change(guarded, count, lot_id, count))
 
 
-def write_off(lot: Lot, wanted: int, kind: str, label: str, actor: str = "", reason: str = "") -> int:
+def write_off(lot: Lot, wanted: int, kind: str, label: str, actor: Actor = "", reason: str = "") -> int:
     count = min(wanted, lot.remaining)
     if count <= 0 or not draw(lot.pk, count):
         return 0
@@ -96,7 +101,7 @@ def write_off(lot: Lot, wanted: int, kind: str, label: str, actor: str = "", rea
 
 
 def take_back(
-    lot_id: int, credits: int, *, actor: str = "", reason: str, even_if_spent: bool = False, once: str = ""
+    lot_id: int, credits: int, *, actor: Actor = "", reason: str, even_if_spent: bool = False, once: str = ""
 ) -> int:
     """Takes what the lot still has, and says how much. Credits on hold follow if they are released.
 

@@ -135,7 +135,9 @@ class Entry(models.Model):
     hold = models.OneToOneField(Hold, models.PROTECT, null=True, related_name="entry")
     reference = models.CharField(max_length=60, db_index=True)
     label = models.CharField(max_length=200)
-    actor = models.CharField(max_length=254, blank=True)
+    # Staff are named by their account, which outlives them, and never by their address.
+    staff = models.ForeignKey(Account, models.PROTECT, null=True, related_name="+", db_index=False)
+    actor = models.CharField(max_length=254, blank=True, help_text="Who acted, if not a member of staff.")
     reason = models.CharField(max_length=500, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 

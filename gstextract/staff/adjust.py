@@ -11,12 +11,20 @@ from billing import ledger
 
 
 class Action(forms.Form):
-    reason = forms.CharField(max_length=500, widget=forms.TextInput({"size": 32}), help_text="The user sees it.")
+    reason = forms.CharField(
+        max_length=500,
+        widget=forms.TextInput({"size": 32}),
+        help_text="The user sees it. Email addresses are left out.",
+    )
     once = forms.CharField(max_length=24, widget=forms.HiddenInput, initial=lambda: get_random_string(24))
 
 
 class Clearing(Action):
-    reason = forms.CharField(max_length=500, widget=forms.TextInput({"size": 32}), help_text="Only staff see it.")
+    reason = forms.CharField(
+        max_length=500,
+        widget=forms.TextInput({"size": 32}),
+        help_text="Only staff see it. Email addresses are left out.",
+    )
 
 
 class Adjustment(Action):

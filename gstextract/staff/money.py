@@ -36,15 +36,22 @@ class LotAdmin(ReadOnly):
         if not form.is_valid():
             return adjust.ask(request, "Take back credits", form, lots)
         terms = {name: form.cleaned_data[name] for name in ("credits", "reason", "once")}
-        taken = sum(ledger.take_back(lot.pk, actor=signed_in(request).email, **terms) for lot in lots)
+        staff = ledger.account_of(signed_in(request))
+        taken = sum(ledger.take_back(lot.pk, actor=staff, **terms) for lot in lots)
         self.message_user(request, f"Took back {taken} credits.")
         return None
 
 
 @admin.register(Entry)
 class EntryAdmin(ReadOnly):
-    list_display = ["id", "created_at", "account", "kind", "amount", "label", "lot_id", "actor", "reason"]
-    list_filter, list_select_related, search_fields = ["kind"], ["account__user"], ["account", "reference"]
+    list_display = ["id", "created_at", "account", "kind", "amount", "label", "lot_id", "acted", "reason"]
+    list_filter = ["kind"]
+    list_select_related = ["account__user", "staff__user"]
+    search_fields = ["account", "reference"]
+
+    @admin.display(description="actor")
+    def acted(self, entry: Entry) -> str:
+        return str(entry.staff or entry.actor)
 
 
 @admin.register(Hold)

@@ -1,23 +1,17 @@
 """Staff trace and clear flagged payments."""
 
 import pytest
-from django.contrib.auth.models import Permission
 
 from billing.gate import money
 from billing.holds import release
 from billing.models import Flag
 from billing.payers import Credits
 from tests.billing.payments import paid, poll, refund
-from tests.helpers import check, member
+from tests.helpers import check
 from tests.numbers import numbers
+from tests.staff import staff_who_may
 
 FLAGS = "/admin/billing/flag/"
-
-
-def staff_who_may(email, *codenames):
-    staff = member(email, is_staff=True)
-    staff.user.user_permissions.set(Permission.objects.filter(codename__in=codenames))
-    return staff
 
 
 @pytest.fixture

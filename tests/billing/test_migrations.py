@@ -3,6 +3,9 @@
 from datetime import timedelta
 
 import pytest
+from allauth.account.models import EmailAddress
+from django.contrib.admin.models import CHANGE, LogEntry
+from django.contrib.contenttypes.models import ContentType
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
@@ -10,8 +13,9 @@ from django.db.models import F
 from django.utils import timezone
 
 from billing import ledger, purchases, statement
-from billing.models import Account, Flag, Purchase
+from billing.models import Account, Entry, Flag, Purchase
 from gstextract.accounts.models import User
+from tests.staff import tables_that_hold
 from verify.engine import audit
 
 
@@ -121,3 +125,23 @@ def test_what_needed_attention_is_flagged_and_can_be_traced(released, razorpay):
         ("refunded", "spent", 4, 3000),
     ]
     assert Purchase.objects.get(link_id="plink_1").payment_id == "pay_1"
+
+
+def test_addresses_of_deleted_users_are_removed_and_staff_are_still_named(released):
+    staff = User.objects.create_user("staff@example.com", date_joined=released.now - timedelta(1))
+    User.objects.create_user("reused@example.com", date_joined=released.now + timedelta(1))
+    buyer = released.account("buyer@example.com")
+    for actor in ("staff@example.com", "gone@example.com", "command line", "reused@example.com", "gone@example.com"):
+        released.grant(buyer, 1, actor=actor, reason="As gone@example.com asked.")
+    logged = [(User, buyer.user_id, "buyer@example.com"), (User, 999, "gone@example.com")]
+    for model, pk, text in [*logged, (EmailAddress, 999, "gone@example.com")]:
+        kind = ContentType.objects.get_for_model(model)
+        LogEntry.objects.create(user=staff, content_type=kind, object_id=pk, object_repr=text, action_flag=CHANGE)
+    upgrade()
+
+    assert tables_that_hold("gone@example.com") == []
+    entries = Entry.objects.order_by("pk")
+    actors = [str(entry.staff or entry.actor) for entry in entries]
+    assert actors == ["staff@example.com", "former staff 1", "command line", "former staff 2", "former staff 1"]
+    assert entries[0].reason == "As [email] asked."
+    assert LogEntry.objects.earliest("pk").object_repr == "buyer@example.com"

@@ -69,7 +69,7 @@ def test_granting_and_taking_back_need_a_reason_record_who_and_happen_once(staff
     for _ in range(2):
         staff.post(url(Lot), take | {"reason": "Cheque was short"})
     assert balance(owner) == 125
-    assert list(Entry.objects.order_by("pk").values_list("amount", "actor", "reason"))[1:] == [
+    assert list(Entry.objects.order_by("pk").values_list("amount", "staff__user__email", "reason"))[1:] == [
         (40, "staff@example.com", "Paid by cheque"),
         (-15, "staff@example.com", "Cheque was short"),
     ]
