@@ -80,6 +80,7 @@ DATABASE: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA
 if env.str("DATABASE_URL", ""):
     DATABASE = env.db_url("DATABASE_URL")
 if "sqlite" in DATABASE["ENGINE"]:
+    DATABASE["ENGINE"] = "gstextract.sqlite"
     DATABASE["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,

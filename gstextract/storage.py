@@ -1,4 +1,4 @@
-"""Backing up the database, and bringing it up to date."""
+"""Checking the database, backing it up, and bringing it up to date."""
 
 import os
 import sqlite3
@@ -16,8 +16,32 @@ from filelock import FileLock
 MIGRATING = 0x475354  # the number of PostgreSQL's advisory lock
 
 
+def refuse_if_damaged(database: sqlite3.Connection) -> None:
+    try:
+        faults = [fault for (fault,) in database.execute("PRAGMA integrity_check(5)")]
+    except sqlite3.OperationalError:
+        raise  # locked or unreadable, which says nothing of what it holds
+    except sqlite3.DatabaseError as error:
+        faults = [str(error)]
+    if faults != ["ok"]:
+        advice = "The database is damaged. Keep its files, and restore the last good backup. SQLite reports:"
+        raise CommandError("\n".join([advice, *faults]))
+
+
+def check_file() -> None:
+    """Checks the SQLite file that is in use, if there is one yet."""
+    path = Path(connection.settings_dict["NAME"])
+    if not path.exists():
+        return
+    try:
+        with closing(sqlite3.connect(path, timeout=60)) as live:
+            refuse_if_damaged(live)
+    except sqlite3.OperationalError as error:
+        raise CommandError(f"The database cannot be opened: {error}") from None
+
+
 def back_up(target: Path) -> None:
-    """A consistent copy, even while serving. It takes its name only once it is whole."""
+    """A consistent copy, even while serving. It takes its name only once it is whole and checked."""
     if connection.vendor != "sqlite":
         raise CommandError("backup copies a SQLite database. For PostgreSQL, use pg_dump.")
     source = Path(connection.settings_dict["NAME"])
@@ -30,11 +54,13 @@ def back_up(target: Path) -> None:
         partial.touch(0o600)
         with closing(sqlite3.connect(source, timeout=60)) as live, closing(sqlite3.connect(partial)) as copy:
             live.backup(copy)
+            refuse_if_damaged(copy)
             copy.execute("PRAGMA journal_mode=DELETE")  # one file, with no -wal beside it
         partial.replace(target)
     except (OSError, sqlite3.Error) as error:
-        partial.unlink(missing_ok=True)
         raise CommandError(f"The backup could not be written to {target}: {error}") from None
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def bring_up_to_date() -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from django.core.management import CommandError
-from django.db import OperationalError
+from django.db import DatabaseError
 
 from gstextract import checks, storage
 from gstextract.accounts.models import User
@@ -14,7 +14,7 @@ from gstextract.accounts.models import User
 def open_database() -> None:
     try:
         storage.bring_up_to_date()
-    except OperationalError as error:
+    except DatabaseError as error:
         raise CommandError(f"The database cannot be opened: {error}") from None
 
 

@@ -8,7 +8,7 @@ from gstextract.storage import back_up
 
 
 class Command(BaseCommand):
-    help = "Writes a consistent copy of the SQLite database, even while it is being served."
+    help = "Writes a consistent, checked copy of the SQLite database, even while it is being served."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
