@@ -1,13 +1,27 @@
 """Error replies, each in the form that the asker can use: a page, an HTMX fragment or JSON."""
 
+import logging
+from smtplib import SMTPRecipientsRefused
+
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRedirect
 
 from gstextract.address import Handler
 from verify.intake.items import too_large
 from verify.views.params import number
+
+log = logging.getLogger(__name__)
+
+
+class MailNotSent(Exception):
+    """A page could not send the mail that it was asked for. Its cause is the mail server's error."""
+
+
+class TooMuchMail(MailNotSent):
+    """The address has had its share for now."""
 
 
 def error(request: HttpRequest, status: int, title: str, advice: str) -> HttpResponse:
@@ -52,6 +66,21 @@ def too_many_requests(request: HttpRequest, exception: Exception) -> HttpRespons
 def server_error(request: HttpRequest) -> HttpResponse:
     advice = "Try again in a moment. Runs carry on by themselves, and you pay only for records delivered."
     return error(request, 500, "Something went wrong on our side", advice)
+
+
+class ExplainUnsentMail(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if not isinstance(exception, MailNotSent):
+            return None
+        if isinstance(exception, TooMuchMail):
+            advice = "That address has just had several from us. Use the newest, or try again in 15 minutes."
+            return error(request, 429, "No more email was sent", advice)
+        log.error("A page could not send its mail: %r", exception.__cause__)
+        if isinstance(exception.__cause__, SMTPRecipientsRefused):
+            advice = "The mail server refused that address, so nothing was changed. Check its spelling, and try again."
+            return error(request, 400, "The email could not be sent", advice)
+        advice = "Our mail is not working just now, so nothing was changed. Go back and try again in a few minutes."
+        return error(request, 503, "The email could not be sent", advice)
 
 
 def refuse_large_bodies(get_response: Handler) -> Handler:

@@ -8,12 +8,12 @@ from datetime import timedelta
 from threading import Event, Thread
 
 from django.contrib.sessions.backends.db import SessionStore
-from django.core.mail import send_mail
 from django.db import connection
 from django.utils import timezone
 
 from billing import counters, ledger, purchases
 from billing.gate import money
+from gstextract.accounts import outbox
 from gstextract.accounts.models import User
 from verify.engine import runs
 from verify.engine.dispatcher import Dispatcher
@@ -38,19 +38,15 @@ def purge() -> None:
 
 
 def tell_staff() -> None:
+    staff = User.objects.filter(is_staff=True, is_active=True)
     for name, notice in Provider.objects.exclude(notice="").values_list("name", "notice"):
-        with money():
-            mine = Provider.objects.filter(name=name, notice=notice).update(notice="")
-        if not mine:
-            continue
+        with money():  # the notice is cleared only along with storing its mail
+            if not Provider.objects.filter(name=name, notice=notice).update(notice=""):
+                continue
+            for user in staff:
+                outbox.add(user.email, f"The provider {name} needs attention", notice)
         log.warning("%s", notice.strip())
-        staff = list(User.objects.filter(is_staff=True, is_active=True).values_list("email", flat=True))
-        try:
-            send_mail(f"[GSTExtract] The provider {name} needs attention", notice, None, staff)
-        except OSError:
-            with money():
-                Provider.objects.filter(name=name, notice="").update(notice=notice)
-            raise
+    outbox.send_due()
 
 
 # With the seconds between one time and the next.
@@ -59,6 +55,7 @@ JOBS: dict[Callable[[], None], int] = {
     schedule.start_due: 30,
     mail.send_due: 10,
     tell_staff: 10,
+    outbox.send_due: 10,
     purchases.poll_open_links: 5,
     purge: 3600,
 }

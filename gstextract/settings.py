@@ -122,6 +122,10 @@ ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*", "password2*"]
 ACCOUNT_EMAIL_VERIFICATION = "mandatory" if SITE_URL else "none"
 ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "[GSTExtract] "
+ACCOUNT_ADAPTER = "gstextract.accounts.adapter.Adapter"
+ACCOUNT_FORMS = {"reset_password": "gstextract.accounts.forms.ResetPasswordForm"}
+# allauth's limit on confirmations skips the mail and still says that it was sent. The adapter's own says so.
+ACCOUNT_RATE_LIMITS = {"confirm_email": None, "send_mail": "5/15m/key"}
 
 # Django
 
@@ -156,6 +160,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "django_ratelimit.middleware.RatelimitMiddleware",
+    "gstextract.errors.ExplainUnsentMail",
     "gstextract.errors.refuse_large_bodies",
     "gstextract.errors.redirect_whole_page",
 ]

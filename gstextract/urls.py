@@ -4,7 +4,9 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 from gstextract import shop
+from gstextract.accounts import email_change
 from gstextract.accounts import views as accounts
+from gstextract.accounts.signup import SignupView
 from gstextract.dashboard import keys, statement, views
 from gstextract.staff import overview
 
@@ -24,6 +26,11 @@ urlpatterns = [
     path("buy/return/", shop.callback, name="payment_callback"),
     path("buy/webhook/", shop.webhook, name="payment_webhook"),
     path("accounts/delete/", accounts.delete_account, name="delete_account"),
+    # Ahead of allauth's, so that they take the place of its pages at the same addresses.
+    path("accounts/signup/", SignupView.as_view(), name="account_signup"),
+    path("accounts/email/", email_change.ask, name="account_email"),
+    path("accounts/email/cancel/", email_change.cancel, name="cancel_email_change"),
+    path("accounts/email/confirm/<token>/", email_change.confirm, name="confirm_email_change"),
     path("accounts/", include("allauth.urls")),
     path("favicon.ico", RedirectView.as_view(url="/static/gstextract/icon.svg"), name="favicon"),
     path("admin/overview/", admin.site.admin_view(overview.overview), name="overview"),

@@ -88,3 +88,10 @@ def shared(registry, settings):
     same = Install(settings.DATA_DIR, DATABASE_URL=database_url(), **registry.environment())
     yield same
     same.stop()
+
+
+@pytest.fixture
+def public(settings):
+    """What GSTEXTRACT_SITE_URL changes about accounts."""
+    settings.SITE_URL = "https://gst.example.com"
+    settings.ACCOUNT_EMAIL_VERIFICATION = "mandatory"

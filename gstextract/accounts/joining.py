@@ -1,9 +1,10 @@
 """What happens on signing up and signing in: welcome credits, and a visitor's runs following them."""
 
+import time
 from typing import Any
 
 from allauth.account.models import EmailAddress
-from allauth.account.signals import email_confirmed, user_signed_up
+from allauth.account.signals import email_confirmation_sent, email_confirmed, user_signed_up
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.signals import user_logged_in
@@ -19,6 +20,8 @@ from verify.engine import runs
 from verify.views.access import VISITOR
 
 WELCOME_DAYS = 30
+SIGNED_IN_AT = "signed_in_at"
+JUST_NOW = 300  # seconds
 
 
 def mailbox(email: str) -> str:
@@ -51,9 +54,14 @@ def welcome(request: HttpRequest, user: User) -> None:
 def signed_up(request: HttpRequest, user: User, **kwargs: Any) -> None:
     user.welcome_due = True
     user.save(update_fields=["welcome_due"])
-    adopt_runs(request, user)  # now, since the address may be confirmed in another browser
     if not settings.SITE_URL:
         welcome(request, user)
+
+
+@receiver(email_confirmation_sent)
+def link_sent(request: HttpRequest, confirmation: Any, **kwargs: Any) -> None:
+    # No sooner, since a sign-up whose mail fails is undone. No later, since the link may open in another browser.
+    adopt_runs(request, confirmation.email_address.user)
 
 
 @receiver(email_confirmed)
@@ -66,3 +74,13 @@ def confirmed(request: HttpRequest, email_address: EmailAddress, **kwargs: Any) 
 def adopt_runs(request: HttpRequest, user: User, **kwargs: Any) -> None:
     if visitor := request.session.pop(VISITOR, None):
         runs.adopt(visitor, user)
+
+
+@receiver(user_logged_in)
+def note_the_time(request: HttpRequest, **kwargs: Any) -> None:
+    request.session[SIGNED_IN_AT] = time.time()
+
+
+def signed_in_just_now(request: HttpRequest) -> bool:
+    """If so, there is no need to ask for the password again."""
+    return time.time() - request.session.get(SIGNED_IN_AT, 0) < JUST_NOW

@@ -20,6 +20,7 @@ class UserManager(BaseUserManager["User"]):
 
 class User(AbstractBaseUser, PermissionsMixin):
     email = models.EmailField(unique=True)
+    pending_email = models.EmailField(blank=True, editable=False)  # asked for, and not yet confirmed
     is_staff = models.BooleanField("staff", default=False)
     is_active = models.BooleanField("active", default=True)
     welcome_due = models.BooleanField(default=False, editable=False)
@@ -28,6 +29,17 @@ class User(AbstractBaseUser, PermissionsMixin):
     objects: ClassVar[UserManager] = UserManager()
 
     USERNAME_FIELD = EMAIL_FIELD = "email"
+
+
+class QueuedMail(models.Model):
+    """See `outbox`."""
+
+    to = models.EmailField()
+    subject = models.CharField(max_length=200)
+    body = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+    due_at = models.DateTimeField(default=timezone.now)
+    failures = models.PositiveIntegerField(default=0)
 
 
 def signed_in(request: HttpRequest) -> User:

@@ -1,4 +1,3 @@
-import re
 from datetime import timedelta
 
 import pytest
@@ -12,23 +11,14 @@ from billing.models import Account, Counter, Entry, Hold, Lot
 from gstextract import housekeeping
 from gstextract.accounts.models import User
 from tests.helpers import PASSWORD, check, column, finish, paste, upload
+from tests.mail import link_in, sign_up
 from tests.numbers import numbers
 from verify.engine import audit
 from verify.models import Lookup, Row, Run, Watchlist
 
 
-def sign_up(email, client=None):
-    client = client or Client()
-    client.post("/accounts/signup/", {"email": email, "password1": PASSWORD, "password2": PASSWORD})
-    return client
-
-
-def link_in_mail():
-    return re.search(r"http://testserver(/accounts/\S+/(?:key/)?\S+)", mail.outbox[-1].body)[1]
-
-
 def test_welcome_credits_are_given_once_for_a_mailbox(db):
-    sign_up("first.last@gmail.com").post("/accounts/delete/", {"password": PASSWORD})
+    sign_up("first.last@gmail.com").client.post("/accounts/delete/", {"password": PASSWORD})
     for email in ("first.last@gmail.com", "FirstLast+again@gmail.com"):
         sign_up(email)
     lot = Lot.objects.get()
@@ -43,15 +33,14 @@ def test_welcome_credits_have_a_daily_cap_for_an_address(db):
     assert (User.objects.count(), Lot.objects.count()) == (6, 4)
 
 
-def test_on_a_public_site_they_wait_for_a_confirmed_address(db, settings):
-    settings.SITE_URL, settings.ACCOUNT_EMAIL_VERIFICATION = "https://gst.example.com", "mandatory"
-    client = sign_up("new@example.com")
+def test_on_a_public_site_they_wait_for_a_confirmed_address(db, public):
+    client = sign_up("new@example.com").client
     assert not Lot.objects.exists() and client.get("/dashboard/").status_code == 302
-    client.post(link_in_mail())
+    client.post(link_in(mail.outbox[-1]))
     assert "25 credits" in client.get("/dashboard/").text
-    client.post("/accounts/email/", {"email": "second@example.com", "action_add": ""})
-    client.post(link_in_mail())
-    assert (User.objects.get().emailaddress_set.filter(verified=True).count(), Lot.objects.count()) == (2, 1)
+    client.post("/accounts/email/", {"email": "second@example.com"})
+    client.post(link_in(mail.outbox[-1]))
+    assert (User.objects.get().email, Lot.objects.count()) == ("second@example.com", 1)
 
 
 def test_a_visitor_s_run_follows_them_and_spends_nothing_until_resumed(registry, client):
@@ -68,7 +57,7 @@ def test_a_visitor_s_run_follows_them_and_spends_nothing_until_resumed(registry,
 def test_resetting_and_changing_the_password(owner, client):
     client.post("/accounts/password/reset/", {"email": owner.user.email})
     new = {"password1": "another made-up phrase", "password2": "another made-up phrase"}
-    client.post(client.get(link_in_mail())["Location"], new)
+    client.post(client.get(link_in(mail.outbox[-1]))["Location"], new)
     client.post("/accounts/login/", {"login": owner.user.email.upper(), "password": new["password1"]})
     client.post(
         "/accounts/password/change/", {"oldpassword": new["password1"], "password1": PASSWORD, "password2": PASSWORD}

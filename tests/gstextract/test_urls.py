@@ -35,6 +35,8 @@ URLS = {
     **dict.fromkeys(["watchlist", "supplier", "statement_line"], ("get", owned(OK, IN))),
     **dict.fromkeys(["watchlists", "dashboard", "runs", "statement", "statement_csv", "buy"], ("get", MEMBERS)),
     "delete_account": ("get", MEMBERS),
+    "cancel_email_change": ("post", (IN, MOVED, MOVED, MOVED)),
+    "confirm_email_change": ("get", (IN, 404, 404, 404)),
     "create_key": ("post", MEMBERS),
     "sample_watchlist": ("post", (IN, MOVED, MOVED, MOVED)),
     "unsubscribe": ("get", OPEN),
