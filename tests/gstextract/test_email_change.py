@@ -1,8 +1,6 @@
 """An account has one address, and no other is a way in."""
 
-from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
-from threading import Barrier
 
 import pytest
 from allauth.account.forms import default_token_generator
@@ -10,7 +8,6 @@ from allauth.account.models import EmailAddress, EmailConfirmationHMAC
 from allauth.account.utils import user_pk_to_url_str
 from django.contrib import admin
 from django.core.management import call_command
-from django.db import connections
 from django.test import Client
 from django.utils import timezone
 from freezegun import freeze_time
@@ -20,6 +17,7 @@ from gstextract.accounts.adapter import Adapter
 from gstextract.accounts.models import User
 from tests.helpers import PASSWORD, member
 from tests.mail import ask_for_change, ask_for_reset, can_sign_in, link_in, sign_in, sign_up
+from tests.threads import together
 
 OLD = "old@example.com"
 NEW = "new@example.com"
@@ -65,20 +63,6 @@ def addresses():
 def records():
     users = User.objects.order_by("pk").values_list("email", "pending_email")
     return list(users), list(EmailAddress.objects.order_by("pk").values())
-
-
-def together(*actions):
-    start = Barrier(len(actions))
-
-    def act(action):
-        start.wait()
-        try:
-            return action()
-        finally:
-            connections.close_all()
-
-    with ThreadPoolExecutor(len(actions)) as pool:
-        return list(pool.map(act, actions))
 
 
 def test_the_address_changes_once_confirmed_and_the_old_one_is_told(holder, smtp):
