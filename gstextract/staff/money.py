@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -11,21 +9,14 @@ from gstextract.staff import adjust
 from gstextract.staff.lists import ReadOnly
 
 
-class Flagged(admin.SimpleListFilter):
-    title, parameter_name = "need for attention", "flagged"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("yes", "Refunded, but already spent")]
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
-        return queryset.filter(owed__gt=0) if self.value() else queryset
-
-
 @admin.register(Lot)
 class LotAdmin(ReadOnly):
     list_display = ["id", "account", "kind", "credits", "remaining", "owed", "created_at", "expires_at"]
-    list_filter, list_select_related, search_fields = ["kind", Flagged], ["account__user"], ["account"]
-    exclude, actions = ["key"], ["take_back"]
+    list_filter = ["kind"]
+    list_select_related = ["account__user"]
+    search_fields = ["account"]
+    exclude = ["key"]
+    actions = ["take_back"]
 
     def has_take_back_permission(self, request: HttpRequest) -> bool:
         return signed_in(request).has_perm("billing.change_lot")
