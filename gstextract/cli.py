@@ -10,8 +10,8 @@ USAGE = """usage: gstextract COMMAND [--help]
   verify           check a list or register, and print CSV
   grant            grant credits to an account
   apikey           print a new API key
-  providers        test each registry provider's key
-  audit            check the money rules against the data
+  providers        try the registry providers, Razorpay and mail
+  audit            check the database and the money rules
   backup           copy the SQLite database
   createsuperuser  make a staff account
 

@@ -59,7 +59,8 @@ def test_providers_tests_each_key_and_prints_none(install, fakes):
     environment = fakes().environment() | fakes("sandbox").environment()
     environment |= {"GSTEXTRACT_PROVIDERS": "gstinapi_in,sandbox", "SANDBOX_SECRET": "wrong"}
     done = install.run("providers", check=False, **environment)
-    assert "gstinapi_in works: 00AAAAA0000A1ZT" in done.stdout and "sandbox refuses our key" in done.stdout
+    assert re.search("passed +gstinapi_in, known number: 00AAAAA0000A1ZT .* a test number", done.stdout)
+    assert re.search("FAILED +sandbox, known number: .* refuses our key", done.stdout)
     assert done.returncode == 1 and KEY not in done.stdout + done.stderr
 
 

@@ -1,39 +1,86 @@
 from argparse import ArgumentParser
+from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError
+from django.core.validators import validate_email
 
+from billing import razorpay
+from gstextract.accounts.models import User
+from gstextract.management import trials
+from gstextract.management.common import open_database
+from gstextract.management.trials import Outcome, Result
 from verify import registry
-from verify.registry.answers import Ask, Failure, Found, NotFound
+from verify.registry.adapter import Adapter
 
 
 class Command(BaseCommand):
-    help = "Tests each provider's key with one lookup, which the provider may bill. Exits 1 if any fails."
+    help = "Tries each provider, Razorpay and mail, after saying what may be billed. Exits 1 if any fails."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--gstin", default="", help="the number to ask for; its check character is not tested")
+        parser.add_argument("--gstin", default="", help="a registered number that files returns")
+        parser.add_argument("--email", default="", help="who gets the mail; by default, the first staff account")
+        parser.add_argument("--dry-run", action="store_true", help="only say what may be billed")
 
-    def handle(self, *args: Any, gstin: str, **options: Any) -> None:
-        if not settings.PROVIDERS:
-            raise CommandError("No provider is set up. Set GSTEXTRACT_PROVIDERS and the provider's key.")
+    def handle(self, *args: Any, gstin: str, email: str, dry_run: bool, **options: Any) -> None:
+        # Its check character is not tested, since vendors' test numbers fail it.
         if gstin and not (gstin.isascii() and gstin.isalnum()):
             raise CommandError("--gstin takes letters and digits only.")
-        failed = []
-        for config in settings.PROVIDERS:
-            adapter = registry.connect(config)
-            reply = adapter.fetch([ask := Ask(gstin.upper() or adapter.test_number)])
-            answer = reply.answers[0]
-            if isinstance(answer, Failure):
-                failed.append(config.name)
-                self.stdout.write(f"{config.name} {answer.fault.value}: {answer.detail}")
-                continue
-            said = "no record" if isinstance(answer, NotFound) else "a number it cannot check"
-            facts = [
-                f"{ask.gstin} is {f'{answer.legal_name} ({answer.status})' if isinstance(answer, Found) else said}"
-            ]
-            facts += [f"{reply.seconds * 1000:.0f} ms", f"{config.rate or reply.rate or 'unlimited'} a minute"]
-            facts += [f"{reply.balance} credits left"] * (reply.balance is not None)
-            self.stdout.write(f"{config.name} works: {'; '.join(facts)}")
-        if failed:
-            raise CommandError(f"Not working: {', '.join(failed)}")
+        email = recipient(email)
+        adapters = [registry.connect(config) for config in settings.PROVIDERS]
+
+        self.say("What may be billed:")
+        for cost in list(costs(adapters, email)) or ["Nothing."]:
+            self.say(f"  {cost}")
+        if dry_run:
+            self.say("Nothing was checked.")
+            return
+
+        self.say("")
+        counts: Counter[Outcome] = Counter()
+        for result in results(adapters, gstin.upper(), email):
+            counts[result.outcome] += 1
+            self.say(f"{result.outcome:<12} {result.subject}: {result.detail}")
+        self.say("\n" + ", ".join(f"{counts[outcome]} {outcome.lower()}" for outcome in Outcome) + ".")
+        if counts[Outcome.FAILED]:
+            raise CommandError("Not everything works. See the lines marked FAILED.")
+
+    def say(self, line: str) -> None:
+        self.stdout.write(line)
+        self.stdout.flush()  # before the next call, even into a pipe
+
+
+def recipient(email: str) -> str:
+    if email:
+        try:
+            validate_email(email)
+        except ValidationError:
+            raise CommandError(f"{email} is not an email address.") from None
+        return email
+    if not trials.mail_is_set_up():
+        return ""
+    open_database()
+    staff = User.objects.filter(is_staff=True, is_active=True).order_by("pk")
+    return staff.values_list("email", flat=True).first() or ""
+
+
+def costs(adapters: list[Adapter], email: str) -> Iterator[str]:
+    for adapter in adapters:
+        yield f"{adapter.config.name}: up to {trials.provider_calls(adapter)} calls"
+    if razorpay.is_set_up():
+        yield "Razorpay: one payment link for Rs 1, cancelled at once and never paid"
+    if trials.mail_is_set_up() and email:
+        yield f"Mail: one message, to {email}"
+
+
+def results(adapters: list[Adapter], gstin: str, email: str) -> Iterator[Result]:
+    if not adapters:
+        advice = "No provider is set up. Set GSTEXTRACT_PROVIDERS and the provider's key."
+        yield Result(Outcome.FAILED, "Providers", advice)
+    for adapter in adapters:
+        yield from trials.try_provider(adapter, gstin or adapter.test_number)
+    yield from trials.try_razorpay(email)
+    yield trials.try_mail(email)
