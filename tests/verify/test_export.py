@@ -2,9 +2,11 @@ import io
 from datetime import date, datetime
 
 import openpyxl
+import pytest
 
 from tests.helpers import SAMPLES, check, download, finish, run_at, table, upload
 from tests.numbers import numbers
+from tests.registers import delimited
 
 A, B = numbers(2)
 
@@ -68,3 +70,36 @@ def test_an_unread_amount_is_counted_apart(registry, owner):
 def test_a_line_s_cells_show_once_and_each_of_its_numbers_as_typed(registry, owner):
     rows = records(paper(owner, started(owner, f'GSTIN,Name\n"{A} or {B[:14]}",Zephyr Looms'))["Rows"])
     assert [(row["Name"], row["Input"]) for row in rows] == [("Zephyr Looms", A), (None, B[:14])]
+
+
+@pytest.mark.parametrize("pasted", [False, True])
+def test_a_text_table_s_amounts_and_dates_are_real_and_the_rest_is_as_typed(registry, owner, pasted):
+    third = datetime(2026, 11, 3)
+    columns = {  # for each, two cells as typed and as the paper has them
+        "GSTIN": ([A, B], None),
+        "Invoice No": (["1001", "12.50"], None),
+        "Bill Ref": (["03/11/2026", "1-2-26"], None),
+        "Cost centre": (["7", "110"], None),
+        "Credit note": (["5", "6"], None),
+        "Order no and date": (["46330", "46331"], None),
+        "Ledger": (["0042.00", "1.50"], None),
+        "Due date": (["11/21/2026", "11/03/2026"], None),
+        "Invoice Date": (["3-Nov-26", "soon"], [third, "soon"]),
+        "Entry date": (["03/11/2026 2:30 PM", ""], [datetime(2026, 11, 3, 14, 30), None]),
+        "Received": (["03/11/2026", "-"], [third, "-"]),
+        "Taxable Value": (["₹ 1,18,000.00", "007"], [118000, "007"]),
+        "IGST": (["(345.67)", "18"], [-345.67, 18]),
+        "Qty": (["0.125", "2 kg"], [0.125, "2 kg"]),
+        "Packing": (["1,200", "5"], [1200, 5]),
+    }
+    rows = [list(columns), *zip(*(typed for typed, _ in columns.values()), strict=True)]
+    run = check(owner, [delimited(rows, "\t").decode()]) if pasted else started(owner, delimited(rows))
+    kept = records(paper(owner, run)["Rows"])
+    assert {name: [row[name] for row in kept] for name in columns} == {
+        name: real or typed for name, (typed, real) in columns.items()
+    }
+
+
+def test_a_row_out_of_line_with_its_header_stays_as_typed(registry, owner):
+    run = started(owner, f"GSTIN,Name,Invoice No,IGST\n{A},Looms, Pune,1001,18\n{B},Quillon,1002,9")
+    assert [row["IGST"] for row in records(paper(owner, run)["Rows"])] == ["1001", 9]

@@ -1,12 +1,11 @@
 """The working paper: Summary, Exceptions, Changes, then every input row beside our columns."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import IO, Any
 
 from openpyxl import Workbook
-from openpyxl.styles import Alignment
 
 from verify import verdicts
 from verify.engine import rows
@@ -19,12 +18,13 @@ from verify.models import Run
 RECORD = ["Legal name", "Trade name", "Status", "Taxpayer type", "Address", "Registered on", "Cancelled from"]
 ANSWER = ["GSTIN", "Verdict", "Reason", *RECORD, "Checked at", "Source", "Outcome", "Credits"]
 INVOICE = ["Name in books", "Invoice", "Invoice date", "Tax"]
-WRAPPED = Alignment(wrap_text=True)
+WORDY = ["Input", "Name in books", "Invoice", "Reason", "Legal name", "Status", "Change"]
+FIGURES_WIDTH = 20  # fits a GSTIN, or -99,99,99,99,999.00
 
 
 def write_paper(run: Run, file: IO[bytes]) -> None:
     workbook = Workbook(write_only=True)
-    write_summary(Sheet(workbook, "Summary", [30, 18, 20, 22]), run)
+    write_summary(Sheet(workbook, "Summary", [30, FIGURES_WIDTH, FIGURES_WIDTH, 22]), run)
     exceptions = run.rows.filter(verdict__lt=verdicts.OK).order_by(*rows.WORST_FIRST)
     has_columns = any(about.get("headings") for about in run.sheets)
     columns = [
@@ -47,27 +47,35 @@ def write_paper(run: Run, file: IO[bytes]) -> None:
         columns = [*ANSWER, *(["Tax"] if about.get("columns", {}).get("tax") else []), "Row"]
         if run.rows.filter(sheet=index, cells="").exists():  # a line's second number has no cells to show it
             columns.append("Input")
-        table(workbook, about["name"], theirs, columns if theirs else ["Row", "Input", *ANSWER], of_sheet)
+        if not theirs:
+            columns = ["Row", "Input", *ANSWER]
+        # A tall row is slower to write, so here only a long reason makes one.
+        table(workbook, about["name"], theirs, columns, of_sheet, wrapped=["Reason"])
     workbook.save(file)
 
 
+def own_width(heading: str) -> int:
+    if "name" in heading.lower() or heading == "Particulars":
+        return 34
+    return FIGURES_WIDTH
+
+
 def table(
-    workbook: Workbook, title: str, theirs: Sequence[str], ours: Sequence[str], shown: Iterable[rows.Shown]
+    workbook: Workbook,
+    title: str,
+    theirs: Sequence[str],
+    ours: Sequence[str],
+    shown: Iterable[rows.Shown],
+    wrapped: Collection[str] = WORDY,
 ) -> None:
-    widths = [
-        34 if "name" in name.lower() or name == "Particulars" else 19 if "GST" in name.upper() else 15
-        for name in theirs
-    ]
-    sheet = Sheet(workbook, title, [*widths, *(COLUMNS[name] for name in ours)])
+    widths = COLUMNS | {"Tax": FIGURES_WIDTH}
+    sheet = Sheet(workbook, title, [*map(own_width, theirs), *(widths[name] for name in ours)])
     sheet.header(theirs, ours)
-    pick, width = itemgetter(*map(list(COLUMNS).index, ours)), len(theirs)
-    to_read = title in ("Exceptions", "Changes")
+    pick = itemgetter(*map(list(COLUMNS).index, ours))
+    width = len(theirs)
+    places = [place for place, name in enumerate(ours, width) if name in wrapped]
     for row in shown:
         own = unpack(row.item.cells)[:width] if width else []
-        cells = pick(values(row))
-        if to_read:  # styled cells are slow to write, so the sheets of every row go without
-            cells = [
-                sheet.text(one, alignment=WRAPPED) if isinstance(one, str) and len(one) > 50 else one for one in cells
-            ]
-        sheet.append([*own, *[None] * (width - len(own)), *cells])
+        own += [None] * (width - len(own))
+        sheet.append_wrapped([*own, *pick(values(row))], places)
     sheet.finish()

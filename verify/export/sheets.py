@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
@@ -13,9 +13,15 @@ from openpyxl.formatting.rule import CellIsRule
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 
+from verify.export import fitting
 from verify.text import storable
 
-AMOUNT = r"[>=10000000]##\,##\,##\,##0.00;[>=100000]##\,##\,##0.00;#,##0.00"
+GENERAL = "General"
+ALIGNMENTS = {
+    "plain": Alignment(),
+    "top": Alignment(vertical="top"),
+    "wrapped": Alignment(vertical="top", wrap_text=True),
+}
 COLOURS = {
     "problem": ("9C0006", "FFC7CE"),
     "review": ("7A4B00", "FFEB9C"),
@@ -30,12 +36,42 @@ def bold(size: int = 11, color: str = "000000") -> Font:
     return Font("Calibri", size, bold=True, color=color)
 
 
+def amount_format(amount: Decimal) -> str:
+    """Lakhs and crores, with a minus where it is due.
+
+    Only literal commas group digits in twos, and a format takes two conditions at most: too few for the sizes of both
+    signs. So each amount gets the format for its own size.
+    """
+    pairs = (amount.adjusted() - 1) // 2  # the groups of digits before the last three
+    digits = "#,##0" if pairs < 2 else r"##\," * pairs + "##0"
+    decimals = ".00" if amount == round(amount, 2) else ".00####"
+    return f"{digits}{decimals};-{digits}{decimals}"
+
+
+def formatted(value: Any) -> tuple[Any, str]:
+    """The value as a sheet can hold it, and its number format."""
+    if value is None or isinstance(value, str):
+        return value, GENERAL
+    if isinstance(value, datetime):
+        return value.replace(tzinfo=None), "dd-mm-yyyy hh:mm"
+    if isinstance(value, date):
+        return value, "dd-mm-yyyy"
+    if isinstance(value, Decimal):
+        return value, amount_format(value)
+    if type(value) in (int, float) and not -1e11 < value < 1e11:
+        if not -1e15 < value < 1e15:  # Excel would lose its last digits
+            return str(int(value) if isinstance(value, float) and math.isfinite(value) else value), GENERAL
+        return value, "0" if value == int(value) else "0.00"
+    return value, GENERAL
+
+
 class Sheet:
     def __init__(self, workbook: Workbook, title: str, widths: Sequence[float]) -> None:
         title = " ".join(re.sub(r"[\\/*?:\[\]']", " ", title).split())[:27] or "Rows"
         self.sheet: Any = workbook.create_sheet(title)
         self.rows, self.headings = 0, list[str]()
-        self.formatted: dict[str, Any] = {}
+        self.widths = widths
+        self.styled_cells: dict[tuple[str, str], Any] = {}
         for place, width in enumerate(widths, 1):
             self.sheet.column_dimensions[get_column_letter(place)].width = width
         self.sheet.page_setup.orientation, self.sheet.page_setup.fitToHeight = "landscape", 0
@@ -48,32 +84,44 @@ class Sheet:
             setattr(cell, name, setting)
         return cell
 
-    def number(self, value: Any, number_format: str) -> Any:
-        """A cell is written as soon as it is yielded, so one for each format serves the whole sheet."""
-        if number_format not in self.formatted:
-            self.formatted[number_format] = WriteOnlyCell(self.sheet)
-            self.formatted[number_format].number_format = number_format
-        self.formatted[number_format].value = value
-        return self.formatted[number_format]
+    def styled(self, value: Any, number_format: str, alignment: str) -> Any:
+        """A cell is written as soon as it is yielded, so one for each style serves the whole sheet."""
+        cell = self.styled_cells.get((number_format, alignment))
+        if cell is None:
+            cell = WriteOnlyCell(self.sheet)
+            cell.number_format = number_format
+            cell.alignment = ALIGNMENTS[alignment]
+            self.styled_cells[number_format, alignment] = cell
+        cell.value = value
+        return cell
 
-    def cell(self, value: Any) -> Any:
+    def cell(self, value: Any, alignment: str = "plain") -> Any:
+        value, number_format = formatted(value)
         if isinstance(value, str):
-            return self.text(value) if value[:1] in ("=", "#") or "_x" in value else storable(value) or None
-        if isinstance(value, datetime):
-            return self.number(value.replace(tzinfo=None), "dd-mm-yyyy hh:mm")
-        if isinstance(value, date):
-            return self.number(value, "dd-mm-yyyy")
-        if isinstance(value, Decimal):
-            return self.number(value, AMOUNT)
-        if type(value) in (int, float) and not -1e11 < value < 1e11:
-            if not -1e15 < value < 1e15:  # Excel would lose its last digits
-                return str(int(value) if isinstance(value, float) and math.isfinite(value) else value)
-            return self.number(value, "0" if value == int(value) else "0.00")
-        return value
+            if value[:1] in ("=", "#") or "_x" in value:
+                return self.text(value, alignment=ALIGNMENTS[alignment])
+            value = storable(value) or None
+        if value is None or (number_format == GENERAL and alignment == "plain"):
+            return value  # a cell with no style is much quicker to write
+        return self.styled(value, number_format, alignment)
 
     def append(self, values: Iterable[Any]) -> None:
         self.sheet.append(self.cell(value) for value in values)
         self.rows += 1
+
+    def append_wrapped(self, values: Sequence[Any], places: Collection[int]) -> None:
+        """A row that is tall enough to show all of the text in the columns at `places`."""
+        texts = [place for place in places if isinstance(values[place], str)]
+        lines = max((fitting.lines_needed(values[place], self.widths[place]) for place in texts), default=1)
+        if lines == 1:
+            self.append(values)
+            return
+        self.rows += 1
+        self.sheet.row_dimensions[self.rows].height = fitting.row_height(lines)
+        self.sheet.append(
+            self.cell(value, "wrapped" if place in texts else "top") for place, value in enumerate(values)
+        )
+        del self.sheet.row_dimensions[self.rows]  # it is written, and would only take memory
 
     def header(self, theirs: Sequence[str], ours: Sequence[str]) -> None:
         self.sheet.freeze_panes, self.headings = "A2", [*("" for _ in theirs), *ours]

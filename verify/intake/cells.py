@@ -17,6 +17,7 @@ EMPTY = {"", "-", "--", "–", "—", "na", "n/a", "nil", "null"}
 AMOUNT = re.compile(
     r"(?P<before>[-−(+]?)(?:₹|rs\.?|inr|\?)?(?P<inner>[-−(]?)(?P<digits>[0-9.,]+)\)?(?:/-|₹|inr)?(?P<after>-|[cd]r\.?)?"
 )
+BARE = re.compile(r"-?[0-9]{1,11}(?:\.[0-9]{1,9})?")
 POINT = re.compile(r"(?:[0-9]*|[0-9]{1,3}(?:,[0-9]{2,3})*,[0-9]{3})(?:\.[0-9]*)?")
 COMMA = re.compile(r"(?:[0-9]+|[0-9]{1,3}(?:\.[0-9]{2,3})*\.[0-9]{3}),[0-9]{1,2}")
 LARGEST = 10**11  # rupees
@@ -48,7 +49,15 @@ def paise(cell: Cell) -> int | None:
         if not math.isfinite(cell if isinstance(cell, float) else 0) or abs(cell) >= LARGEST:
             return None
         return int(cell) * 100 if cell == int(cell) else rounded(Decimal(repr(cell)))
-    match = AMOUNT.fullmatch("".join(text(cell)[:60].lower().split()).lstrip("'"))
+    amount = rupees(text(cell))
+    return None if amount is None else rounded(amount)
+
+
+def rupees(typed: str) -> Decimal | None:
+    """Exactly as typed, with no rounding. None if it cannot be read."""
+    if BARE.fullmatch(typed):  # most are, and this is quicker
+        return Decimal(typed)
+    match = AMOUNT.fullmatch("".join(typed[:60].lower().split()).lstrip("'"))
     if not match or not match["digits"].strip(".,"):
         return None
     if POINT.fullmatch(match["digits"]):
@@ -58,7 +67,9 @@ def paise(cell: Cell) -> int | None:
     else:
         return None
     negative = match["before"].strip("+") or match["inner"] or (match["after"] or "d")[0] != "d"
-    return rounded(-amount if negative else amount) if amount < LARGEST else None
+    if amount >= LARGEST:
+        return None
+    return -amount if negative else amount
 
 
 def rounded(rupees: Decimal) -> int:
@@ -82,13 +93,20 @@ def unpack(packed: str) -> list[Cell]:
     return DECODER.decode(packed) if packed else []
 
 
-def revive(marked: dict[str, str]) -> date:
+def mark(cell: Cell) -> dict[str, str] | str:
+    """What JSON has no type for."""
+    if isinstance(cell, Decimal):
+        return {"amount": str(cell)}
+    if isinstance(cell, date):
+        return {"date": cell.isoformat()}
+    return str(cell)
+
+
+def revive(marked: dict[str, str]) -> date | Decimal:
+    if "amount" in marked:
+        return Decimal(marked["amount"])
     return (datetime if "T" in marked["date"] else date).fromisoformat(marked["date"])
 
 
-ENCODER = json.JSONEncoder(
-    ensure_ascii=False,
-    separators=(",", ":"),
-    default=lambda cell: {"date": cell.isoformat()} if isinstance(cell, date) else str(cell),
-)
+ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=mark)
 DECODER = json.JSONDecoder(object_hook=revive)

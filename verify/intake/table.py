@@ -13,6 +13,7 @@ from verify.intake.cells import Cell, is_empty, text
 from verify.intake.filler import Filler
 from verify.intake.header import has_number
 from verify.intake.items import Item
+from verify.intake.kinds import readers_for, with_types
 from verify.intake.layout import Table, joined
 from verify.intake.numbers import find_numbers
 from verify.intake.picker import Picker
@@ -36,6 +37,7 @@ def read_table(table: Table, index: int, left_out: Counter[str]) -> Iterator[Lin
     place = {field: places[0] for field, places in table.columns.items() if places}
     picker = Picker(table)
     filler = Filler(table)
+    readers = readers_for(table)
     reduces = reducing_types(table)
     overflowing = too_wide(table)
     distributed = any(map(headings.DISTRIBUTOR.search, [headings.plain(table.sheet.name), table.name_of("gstin")]))
@@ -56,7 +58,7 @@ def read_table(table: Table, index: int, left_out: Counter[str]) -> Iterator[Lin
             first.sheet = index
             first.line = line
             first.distributed = distributed
-            first.cells = cells.pack(row)
+            first.cells = cells.pack(row if shifted else with_types(row, readers))
             original = text(value.get("original_invoice")).upper()
             amends = (first.gstin, negative, original, cells.day(value.get("original_date"))) if original else None
             yield Line(first, (first.gstin, negative, first.invoice.upper(), first.invoice_date), amends)
