@@ -40,6 +40,8 @@ def take_turn(
             runs.close(run, "time")
     if landed:
         settle.settle(landed, sources, running, now)
+        # A failed probe is the moment to give up: by the next review, its pause may be over.
+        review = review or any(sources[call.provider].provider.fault for call, _ in landed)
 
     turns.read(running)
     mine = [run for run in running.values() if run.pending and serves(run)]
