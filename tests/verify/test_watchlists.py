@@ -13,15 +13,14 @@ from freezegun import freeze_time
 from tests.filers import filed, filed_quarterly
 from tests.helpers import balance, check, column, download, finish, member, paste, run_at, table
 from tests.numbers import numbers
+from tests.watching import MONTHLY, night, watch
 from verify.changes import changes
 from verify.dates import INDIA
 from verify.findings import Finding, Seen
 from verify.models import Extension, Run, Watchlist
 from verify.watch import schedule
-from verify.watch.mail import send_due
 
 PUNCTUAL, BACK_DATED, SUSPENDED, QUARTERLY, DEFAULTER = SUPPLIERS = numbers(5)
-MONTHLY = {"schedule": "monthly", "weekday": 0, "month_day": 25, "credit_cap": 50, "emails": "on"}
 
 
 @pytest.fixture
@@ -32,21 +31,6 @@ def sandbox(fakes, settings, transactional_db):
     fake.filings.update({QUARTERLY: filed_quarterly(), DEFAULTER: filed(last=date(2026, 3, 1))})
     fake.quarterly.add(QUARTERLY)
     return fake
-
-
-def watch(user, run, **settings):
-    url = user.post(f"/runs/{run.key}/watch/", {"name": "Client"})["Location"]
-    assert user.post(url, {"name": "Client", **MONTHLY, **settings}).status_code == 302
-    return Watchlist.objects.get()
-
-
-def night(clock, day):
-    clock.move_to(datetime.fromisoformat(f"{day} 02:01+05:30"))
-    for _ in range(2):
-        schedule.start_due()
-        finish()
-        send_due()
-    return Run.objects.latest("pk")
 
 
 def changes_in(user, run):
@@ -113,7 +97,8 @@ def test_the_cap_holds_and_the_email_can_be_turned_off(sandbox):
         watch(user, check(user, SUPPLIERS), credit_cap=3)
         assert column(user, night(clock, "2026-01-25")) == ["charged"] * 3 + ["deferred"] * 2
         [email] = mail.outbox
-        assert email.subject == "Client: credits ran out"
+        assert email.subject == "Client: 2 not checked"
+        assert "credit cap" in email.body and "ran out" not in email.body and DEFAULTER in email.body
         link, reader = re.search(r"/unsubscribe/\S+", email.body)[0], Client(enforce_csrf_checks=True)
         assert reader.get(link).status_code == 200 and Watchlist.objects.get().emails
         assert reader.post(link.replace(":", ":x")).status_code == 404

@@ -50,23 +50,32 @@ def unanswered(run: Run) -> QuerySet[Lookup]:
 
 
 def resume(run: Run, address: str = "") -> None:
+    """Asks for the rest outright, so the run's cap is lifted."""
     with endings.changing(run):
-        if run.state != Run.State.DONE or (run.watchlist and run.watchlist.going()):
-            return
-        gstins = set(unanswered(run).values_list("gstin", flat=True))
-        anew = {"why": "", "attempts": 0, "turned_away": 0, "retry_at": 0, "refused_by": "", "failed_by": ""}
-        run.asked = run.pending = unanswered(run).update(state=PENDING, **anew)
-        if not run.pending:
-            return
-        run.state, run.started_at, run.stop = Run.State.RUNNING, timezone.now(), ""
-        run.credit_cap = run.deadline = run.finished_at = None  # resuming asks for the rest outright
+        run.credit_cap = None
+        run.retries_left = 0
         run.address = address if run.visitor else ""
-        run.on_trial = run.payer.on_trial()
-        rows.refresh(run, gstins)
-        run.save()
-        for group in sql.chunks(endings.waiting("run_id = %s", run.pk)):
-            endings.take_cached(run, group)
+        restart(run)
     bell.ring()
+
+
+def restart(run: Run) -> None:
+    """Queues its unanswered lookups again and saves it, if there are any. Call it inside `endings.changing`."""
+    if run.state != Run.State.DONE or (run.watchlist and run.watchlist.going()):
+        return
+    gstins = set(unanswered(run).values_list("gstin", flat=True))
+    anew = {"why": "", "attempts": 0, "turned_away": 0, "retry_at": 0, "refused_by": "", "failed_by": ""}
+    run.asked = run.pending = unanswered(run).update(state=PENDING, **anew)
+    if not run.pending:
+        return
+    run.state, run.started_at, run.stop = Run.State.RUNNING, timezone.now(), ""
+    run.deadline = run.finished_at = None
+    run.on_trial = run.payer.on_trial()
+    run.mail_due = run.watchlist_id is not None  # the list will not report these changes a second time
+    rows.refresh(run, gstins)
+    run.save()
+    for group in sql.chunks(endings.waiting("run_id = %s", run.pk)):
+        endings.take_cached(run, group)
 
 
 def delete(run: Run) -> None:

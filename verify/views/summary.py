@@ -6,7 +6,7 @@ from verify import verdicts
 from verify.engine import coverage, forecast, recheck, rows, runs
 from verify.findings import DEFERRED, FAILED, WHY
 from verify.models import Run
-from verify.watch import lists
+from verify.watch import lists, retries
 
 CHANGES_SHOWN = 20
 RECHECKS_SHOWN = 5
@@ -39,6 +39,7 @@ def next_steps(run: Run) -> dict[str, Any]:
         whys = set(runs.unanswered(run).values_list("why", flat=True).distinct())
         context |= {"unanswered": unanswered, "whys": sorted(WHY[why] for why in whys)}
         context["most"] = unanswered + (runs.unanswered(run).filter(kind="registration").count() * run.with_filings)
+        context["next_try"] = retries.next_try(run)
         context["ran_out"] = bool(whys & {"credit", "quota", "misses"})
     if run.tally.get("changed"):
         context["changes"] = rows.changed(run, CHANGES_SHOWN)

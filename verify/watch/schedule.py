@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from verify.dates import INDIA, india_day
 from verify.models import Run, Watchlist
-from verify.watch import lists
+from verify.watch import lists, retries
 
 log = logging.getLogger(__name__)
 NIGHT = time(2)
@@ -29,15 +29,17 @@ def falls_on(watchlist: Watchlist, night: datetime) -> bool:
 def start_due() -> None:
     """Every worker names a due recheck alike, so it is one run. One makes up for any that were missed."""
     now = timezone.now()
+    tries = len(retries.WAITS)
     for watchlist in Watchlist.objects.filter(next_at__lte=now, user__is_active=True):
         if watchlist.going():
             continue
         try:
             if watchlist.suppliers.exists():
                 name = f"watchlist {watchlist.pk} at {watchlist.next_at:%Y-%m-%d %H:%M}"
-                lists.recheck(watchlist, Run(user_id=watchlist.user_id, submission=name))
+                lists.recheck(watchlist, Run(user_id=watchlist.user_id, submission=name, retries_left=tries))
         except Exception:  # the other lists must still get theirs
             log.exception("Watchlist %s could not be rechecked", watchlist.pk)
             continue
         unchanged = Watchlist.objects.filter(pk=watchlist.pk, next_at=watchlist.next_at)
         unchanged.update(next_at=next_after(watchlist, now))
+    retries.start_due()
