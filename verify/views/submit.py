@@ -16,9 +16,13 @@ from verify.models import Run
 from verify.registry import samples
 from verify.registry.answers import FILINGS
 from verify.text import counted, one_line
+from verify.views import unsent
 from verify.views.access import bursts, new_run, own_runs
 from verify.views.large import in_turn
 from verify.views.params import number
+
+ACCOUNT_PAGES = {"signup": "account_signup", "login": "account_login"}
+NOT_KEPT = "This list cannot be kept for you today. Copy it, empty the box, and paste it again once you are signed in."
 
 
 class NeedsAccount(Refused):
@@ -28,19 +32,28 @@ class NeedsAccount(Refused):
 @require_http_methods(["GET", "HEAD", "POST"])
 @bursts("60/m")
 def home(request: HttpRequest) -> HttpResponse:
-    refusal, text = None, request.POST.get("gstins") or request.GET.get("gstins", "")
-    if request.method == "POST":
-        try:
-            size = number(request.META.get("CONTENT_LENGTH"))
-            return redirect(in_turn(size, lambda: run_from(request)))
-        except Refused as refused:
-            refusal = type(refused)(*refused.args)  # without its traceback, which holds the whole file
-    if isinstance(refusal, NeedsAccount) and len(text) < 200_000:
-        request.session["unsent"] = text  # it is still there after signing up
+    if request.method != "POST":
+        return form(request, request.GET.get("gstins") or unsent.recall(request))
+    text = request.POST.get("gstins", "")
+    size = number(request.META.get("CONTENT_LENGTH"))
+    if page := ACCOUNT_PAGES.get(request.POST.get("account", "")):
+        if in_turn(size, lambda: unsent.keep(request, text)):
+            return redirect(page)
+        return form(request, text, Refused(NOT_KEPT))
+    try:
+        return redirect(in_turn(size, lambda: run_from(request)))
+    except Refused as refused:
+        refusal = type(refused)(*refused.args)  # without its traceback, which holds the whole file
+    if isinstance(refusal, NeedsAccount):
+        in_turn(size, lambda: unsent.keep(request, text))
+    return form(request, text, refusal)
+
+
+def form(request: HttpRequest, text: str, refusal: Refused | None = None) -> HttpResponse:
     context = {
         "refusal": refusal,
         "needs_account": isinstance(refusal, NeedsAccount),
-        "text": text or (request.session.pop("unsent", "") if request.user.pk else ""),
+        "text": text,
         "recent": own_runs(request).exclude(origin=Run.Origin.API).order_by("-created_at")[:5],
         "no_provider": not settings.PROVIDERS,
         "offer_filings": plan.can_fetch(FILINGS),
@@ -61,9 +74,10 @@ def run_from(request: HttpRequest) -> Run:
         run = draft_from(request, file)
         if text.strip():
             messages.info(request, "You gave both a file and pasted text. This preview is of the file alone.")
-            request.session["unsent"] = text[:200_000]
+            unsent.keep(request, text)
         return run
     listing = pasted(request, text)
+    unsent.forget(request)
     title = f"Pasted list of {counted(len(listing.items), 'row')}"
     run = new_run(request, text.encode(), origin=Run.Origin.PASTE, title=title, with_filings=wants_filings(request))
     return plan.submit(run, listing)
