@@ -1,3 +1,4 @@
+import html
 import re
 from datetime import date
 
@@ -125,3 +126,17 @@ def test_deleting_a_run_leaves_the_ledger_whole(registry, owner):
     finish()
     assert owner.get(run.get_absolute_url()).status_code == 404
     assert "Pasted list, 3 rows" in owner.get("/dashboard/statement/").text and balance(owner) == 97
+
+
+@pytest.mark.parametrize(
+    "query, positions", [({"show": "problem"}, [2]), ({"q": "tansy"}, [2]), ({"order": "problems"}, [2, 1, 3])]
+)
+def test_a_filter_or_search_opened_during_a_run_gains_its_rows(registry, owner, query, positions):
+    def next_poll(page):
+        return owner.get(html.unescape(re.search(r'id="poll" hx-get="(.*?)"', page.text)[1]), headers=HTMX)
+
+    registry.records[numbers(3)[1]] = {"status": "Suspended", "name": "TANSY LIMITED"}
+    quiet = next_poll(owner.get(paste(owner, numbers(3)).get_absolute_url(), query))
+    assert rows_on(quiet) == [] and "No row matches.<" not in quiet.text
+    finish()
+    assert rows_on(next_poll(quiet)) == positions

@@ -3,33 +3,23 @@
 import time
 from typing import Any
 
-from django.db.models import Q, QuerySet
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from billing import sql
 from verify import verdicts
-from verify.engine import coverage, recheck, rows
+from verify.engine import recheck, rows
 from verify.findings import OUTCOMES
-from verify.models import Row, Run
-from verify.text import one_line
+from verify.models import Run
 from verify.views import summary
 from verify.views.access import own_run
 from verify.views.params import number
 from verify.views.preview import preview
 from verify.views.record import full_record
+from verify.views.selection import PAGE, Selection
 
-PAGE = 100
-FILTERS = {
-    **{word: Q(verdict=level) for level, word in enumerate(verdicts.WORDS) if word},
-    **{outcome: Q(outcome=outcome) for outcome in OUTCOMES},
-    "changed": Q(change_rank__gt=0),
-    "unfiled": Q(unfiled=True),
-    "partial": Q(partial=True),
-    "rechecked": Q(),  # it depends on the run
-}
 POLLS_A_SECOND = 20  # for one process, so that watching never starves the lookups
 next_poll = [0.0]
 
@@ -40,51 +30,52 @@ def run_page(request: HttpRequest, key: str) -> HttpResponse:
     run = own_run(request, key)
     if run.state == Run.State.DRAFT:
         return preview(request, run)
+    selection = Selection.read(run, request.GET)
     if request.headers.get("HX-Request"):
-        return poll(request, run)
-    show = request.GET.get("show", "") if request.GET.get("show") in FILTERS else ""
-    query = one_line(request.GET.get("q", ""), 100)
-    worst_first = run.state == Run.State.DONE and run.origin != Run.Origin.PASTE
-    order = request.GET.get("order") or ("problems" if worst_first else "input")
-    chosen = matching(run, show, query)
-    count = chosen.count() if query or show == "rechecked" else run.tally.get(show, 0) if show else run.size
-    pages = max(1, -(-count // PAGE))
-    page = min(pages, max(1, number(request.GET.get("page"), 1)))
-    ordered = chosen.order_by(*(rows.WORST_FIRST if order == "problems" else ("position",)))
-    shown = list(rows.in_order(run, ordered[(page - 1) * PAGE : page * PAGE]))
-    context = summary.of(run) | {"rows": shown, "show": show, "query": query, "order": order}
-    context |= {"count": count, "page": page, "pages": pages, "delay": 100, "polls": 0}
+        return poll(request, run, selection)
+    context = summary.of(run) | listing(selection)
+    context |= {"selection": selection, "delay": 100, "polls": 0}
     context["filing_notice"] = verdicts.filing_notice(run.with_filings, run.customers)
     context["all_outcomes"] = OUTCOMES.items()
-    context["pending"] = ",".join(str(row.position) for row in shown if row.mark.open)
     return render(request, "verify/run.html", context)
 
 
-def matching(run: Run, show: str, query: str) -> QuerySet[Row]:
-    chosen = run.rows.filter(FILTERS.get(show, Q()))
-    if show == "rechecked":
-        chosen = chosen.filter(gstin__in=coverage.rechecked(run).values("gstin"))
-    for word in query.split()[:6]:
-        named = run.lookups.filter(Q(snapshot__legal_name__icontains=word) | Q(snapshot__trade_name__icontains=word))
-        typed = Q(input__icontains=word) | Q(name__icontains=word) | Q(invoice__icontains=word)
-        chosen = chosen.filter(typed | Q(gstin__icontains=word) | Q(gstin__in=named.values("gstin")))
-    return chosen
+def listing(selection: Selection) -> dict[str, Any]:
+    shown = rows.at(selection.run, selection.positions)
+    return {
+        "listed": shown,
+        "page": selection.page,
+        "pages": selection.pages,
+        "pending": ",".join(str(row.position) for row in shown if row.mark.open),
+    }
 
 
-def poll(request: HttpRequest, run: Run) -> HttpResponse:
+def poll(request: HttpRequest, run: Run, selection: Selection) -> HttpResponse:
+    """`run` was read first: if it says done, the rows read here are final."""
+    polls = number(request.GET.get("polls")) + 1
+    context: dict[str, Any] = summary.of(run) | {"selection": selection, "oob": True, "polls": polls}
+    context["announce"] = context["quarter"] != number(request.GET.get("quarter"))
+    context["delay"] = poll_delay(polls, context.get("seconds", 0))
+    if selection.shifts:  # finding its rows costs more than a poll usually does
+        context["delay"] = max(context["delay"], 1000)
+    # An empty list is always sent again, since its words depend on whether the run has finished.
+    if selection.shifts and (selection.digest != request.GET.get("digest") or not selection.positions):
+        request.GET = QueryDict(selection.address)  # which its links to other pages are made from
+        context |= listing(selection) | {"relisted": True}
+    else:
+        context |= finished_rows(run, request.GET.get("pending", ""))
+    return render(request, "verify/_poll.html", context)
+
+
+def finished_rows(run: Run, pending: str) -> dict[str, Any]:
     """The page names the rows it still waits for, so none can be skipped, whatever the run's size."""
-    asked = [number(position) for position in request.GET.get("pending", "").split(",", PAGE)[:PAGE] if position]
-    # `run` was read first: if it says done, these rows are final.
+    asked = [number(position) for position in pending.split(",", PAGE)[:PAGE] if position]
     query = "SELECT position FROM verify_row WHERE run_id = %s AND position IN (%s) AND NOT open"
     ready = {position for (position,) in sql.fetch(query, run.pk, asked)} if asked else set()
-    polls = number(request.GET.get("polls")) + 1
-    context: dict[str, Any] = summary.of(run) | {"rows": rows.at(run, sorted(ready)), "oob": True, "polls": polls}
-    context |= {"pending": ",".join(str(position) for position in asked if position not in ready)}
-    context |= {
-        "delay": poll_delay(polls, context.get("seconds", 0)),
-        "announce": context["quarter"] != number(request.GET.get("quarter")),
+    return {
+        "rows": rows.at(run, sorted(ready)),
+        "pending": ",".join(str(position) for position in asked if position not in ready),
     }
-    return render(request, "verify/_poll.html", context)
 
 
 def poll_delay(polls: int, seconds_left: float) -> int:
