@@ -5,6 +5,7 @@ from datetime import date, datetime
 from typing import Any, NamedTuple
 
 from verify.dates import india_day
+from verify.registry.answers import FILINGS, REGISTRATION
 from verify.registry.samples import SOURCE
 
 PENDING, CHARGED, CACHED, NOT_FOUND = "pending", "charged", "cached", "not_found"
@@ -37,9 +38,11 @@ WHY = {
     "window": "the API key's rate limit was reached",
     "unsupported": "no registry provider here can check this kind of number",
     "no_provider": "no registry provider is set up. The operator sets GSTEXTRACT_PROVIDERS",
+    "no_filings": "no registry provider here gives filing histories",
     "outage": "the registry provider was not available",
     "bad_reply": "the registry provider gave no usable answer",
 }
+NOBODY_FOR = {REGISTRATION: "no_provider", FILINGS: "no_filings"}
 
 
 class Seen(NamedTuple):

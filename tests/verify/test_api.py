@@ -1,14 +1,16 @@
 import re
 import subprocess
 import sys
-from datetime import timedelta
+from datetime import date, timedelta
 from threading import BoundedSemaphore, Event
 
 import pytest
 from django.test import Client
 from django.utils import timezone
+from freezegun import freeze_time
 
 from billing.models import Hold
+from tests.filers import filed
 from tests.helpers import balance, finish, member, paste, wait_for_runs
 from tests.numbers import numbers
 from tests.processes import ROOT, wait_until
@@ -155,3 +157,70 @@ def test_the_examples_in_the_docs_run(install, language, command):
     examples = re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL)
     outputs = [subprocess.check_output([*command, code], env=install.environment | environment) for code in examples]
     assert outputs and all(b"KESTREL WEAVES" in output for output in outputs)
+
+
+def verdicts(response):
+    return [result["data"]["verdict"] for result in response.json()["results"]]
+
+
+def test_an_item_s_fields_are_judged_as_a_file_s_columns_are(api, registry):
+    regular, composition = numbers(2)
+    registry.records[composition] = {"type": "Composition"}
+    today = f"{timezone.localdate()}"
+    cases = [
+        ({"gstin": regular, "invoice_date": "2019-04-11"}, "problem"),
+        ({"gstin": regular, "invoice_date": "12/04/2019", "name": f"Firm {regular[2:12]}", "tax": 9.5}, "ok"),
+        ({"gstin": regular, "invoice_date": "soon"}, "unchecked"),
+        ({"gstin": regular, "name": "Quillon & Sons"}, "review"),
+        ({"gstin": regular, "pan": "ZZZCA1002Z"}, "review"),
+        ({"gstin": composition, "invoice_date": today, "tax": "1,800.00"}, "problem"),
+        ({"gstin": composition, "invoice_date": today, "tax": 1800, "reverse_charge": True}, "ok"),
+    ]
+    response = send(api, [item for item, _ in cases])
+    assert (verdicts(response), response.json()["billed"]) == ([word for _, word in cases], 2)
+    assert api.get(f"/api/v1/gstin/{regular}", {"invoice_date": "2019-04-11"}).json()["data"]["verdict"] == "problem"
+
+
+def test_no_field_is_ignored_in_silence(api):
+    [gstin] = numbers(1)
+    items = [{"gstin": gstin, "invoiceDate": "2019"}, {"gstin": gstin, "filings": "no"}, {"gstin": gstin, "tax": [1]}]
+    unknown, *refused = send(api, items).json()["results"]
+    assert unknown["ignored"] == ["invoiceDate"] and [result["status"] for result in refused] == ["error"] * 2
+    data = send(api, [{"gstin": gstin, "filings": True}]).json()["results"][0]["data"]
+    assert (data["verdict"], data["filing_checked"]) == ("unchecked", False) and "gives filing" in data["reasons"][0]
+
+
+@pytest.fixture
+def histories(fakes, settings, transactional_db):
+    fake = fakes("sandbox")
+    settings.PROVIDERS = [fake.config()]
+    fake.filings.update(dict.fromkeys(numbers(4), filed(last=date(2025, 4, 1))))
+    with freeze_time("2027-01-04", tick=True), Dispatcher():
+        yield fake
+
+
+def test_filings_are_billed_exactly_for_the_items_that_ask(histories):
+    user = member(credits=100)
+    asking, plain = numbers(2)
+    items = [{"gstin": asking, "filings": True, "invoice_date": "2025-05-14"}, plain]
+    response = send(caller(user), items)
+    assert (verdicts(response), response.json()["billed"], balance(user)) == (["problem", "ok"], 3, 97)
+    assert [result["credits"] for result in response.json()["results"]] == [2, 1]
+    assert send(caller(user), items).json()["billed"] == 0
+    assert caller(user).get(f"/api/v1/gstin/{plain}?filings=true").json()["billed"] == 1
+
+
+def test_order_is_priority_whatever_the_tax_and_with_filings(histories):
+    items = [{"gstin": gstin, "filings": True, "tax": 10**place} for place, gstin in enumerate(numbers(3))]
+    response = send(caller(member(credits=3)), items)
+    first, second, _ = (result["data"] for result in response.json()["results"])
+    assert (codes(response), response.json()["billed"]) == (["ok", "ok", 402], 3)
+    assert (first["filing_checked"], second["filing_checked"], second["verdict"]) == (True, False, "unchecked")
+
+
+def test_no_history_is_bought_for_an_item_past_the_window(histories, settings):
+    user = member(credits=100)
+    send(caller(user), numbers(2))
+    settings.API_RATE, settings.RATE_WINDOW = 1, 60
+    response = send(caller(user), [{"gstin": gstin, "filings": True} for gstin in numbers(2)])
+    assert (codes(response), response.json()["billed"]) == (["ok", 429], 1)

@@ -11,13 +11,12 @@ from django.utils import timezone
 from billing import ledger, sql
 from billing.payers import Credits
 from verify.api import results, window
+from verify.api.items import Request
 from verify.engine import endings, plan, rows, runs
 from verify.findings import DEFERRED
-from verify.intake.items import Item, Listing
-from verify.intake.numbers import read_numbers
+from verify.intake.items import Listing
 from verify.models import ApiKey, Run
-from verify.registry.answers import REGISTRATION
-from verify.text import one_line
+from verify.registry.answers import FILINGS, REGISTRATION
 
 # The other half of the server's threads is always there for pages.
 waiters = BoundedSemaphore(settings.SERVER_THREADS // 2)
@@ -30,39 +29,40 @@ class Outcome(NamedTuple):
     slots_left: int
 
 
-def read_items(requests: list[Any]) -> tuple[list[Item], plan.Terms]:
-    items, terms = [], plan.Terms()
-    for request in requests:
-        text = request.get("gstin") if isinstance(request, dict) else None
-        if not isinstance(text, str):
-            items.append(Item("", fault='An item must be an object with a "gstin" text.'))
-            continue
-        (item, *more), days = read_numbers(text[:300]), request.get("max_age_days")
-        if days is not None and not (type(days) in (int, float) and days >= 0):
-            item = Item(item.input, fault="max_age_days must be a number, 0 or more.")
-        elif more or not (item.gstin or item.fault):
-            item = Item(one_line(text, 300), fault="An item must hold exactly one GSTIN.")
-        elif item.gstin and days is not None:
-            oldest = timezone.now() - timedelta(min(days, 30))
-            terms.oldest[item.gstin, REGISTRATION] = max(oldest, terms.oldest.get((item.gstin, REGISTRATION), oldest))
-        items.append(item)
-    return items, terms
+def terms_for(requests: list[Request], admitted: int, may_wait: bool) -> plan.Terms:
+    """Only the first `admitted` items may cause a call, and none unless the request `may_wait`."""
+    terms = plan.Terms(histories_for={request.item.gstin for request in requests if request.filings})
+    allowed = {key for request in requests[:admitted] for key in lookups_of(request)}
+    now = timezone.now()
+    for place, request in enumerate(requests):
+        terms.rank.setdefault(request.item.gstin, place)
+        for key in lookups_of(request):
+            if request.max_age is not None:
+                oldest = now - request.max_age
+                terms.oldest[key] = max(oldest, terms.oldest.get(key, oldest))
+            if key not in allowed:
+                terms.pinned[key] = plan.Pin(DEFERRED, "window")
+            elif not may_wait:
+                terms.pinned[key] = plan.Pin(DEFERRED, "time")
+    return terms
 
 
-def run_batch(key: ApiKey, items: list[Item], terms: plan.Terms) -> Outcome:
-    slots, payer = window.take(key, len(items)), Credits(ledger.account_of(key.user).pk)
-    if not items:
+def lookups_of(request: Request) -> list[plan.Key]:
+    kinds = [REGISTRATION, FILINGS] if request.filings else [REGISTRATION]
+    return [(request.item.gstin, kind) for kind in kinds]
+
+
+def run_batch(key: ApiKey, requests: list[Request]) -> Outcome:
+    slots, payer = window.take(key, len(requests)), Credits(ledger.account_of(key.user).pk)
+    if not requests:
         return Outcome([], 0, payer.unspent(), slots.remaining)
     may_wait = waiters.acquire(blocking=False)
     try:
-        admitted = {item.gstin for item in items[: slots.taken]}
-        for item in items:
-            if item.gstin not in admitted or not may_wait:
-                why = "time" if item.gstin in admitted else "window"
-                terms.pinned[item.gstin, REGISTRATION] = plan.Pin(DEFERRED, why)
         deadline = timezone.now() + timedelta(seconds=settings.API_WAIT)
         run = Run(user=key.user, origin=Run.Origin.API, title=f"API: {key.name}", deadline=deadline)
-        run = plan.submit(run, Listing(items), terms)
+        run.with_filings = any(request.filings for request in requests)
+        listing = Listing([request.item for request in requests])
+        run = plan.submit(run, listing, terms_for(requests, slots.taken, may_wait))
         if run.pending:
             wait_for(run)
     finally:
@@ -70,6 +70,9 @@ def run_batch(key: ApiKey, items: list[Item], terms: plan.Terms) -> Outcome:
             waiters.release()
     balance = payer.unspent()
     replies, used = results.in_order(list(rows.every(run)), slots, broke=not balance)
+    for request, reply in zip(requests, replies, strict=True):
+        if request.ignored:
+            reply["ignored"] = request.ignored
     slots.give_back(slots.taken - used)
     if not used:
         runs.delete(run)

@@ -10,7 +10,7 @@ from verify import verdicts
 from verify.api.window import Slots
 from verify.dates import midnight
 from verify.engine.rows import Shown
-from verify.findings import CHARGED, DEFERRED, NOT_FOUND, WHY, Seen
+from verify.findings import DEFERRED, NOT_FOUND, WHY, Seen
 from verify.models import Snapshot
 from verify.registry import batch
 from verify.registry.gstinapi_in import KEYS
@@ -27,7 +27,7 @@ def in_order(rows: list[Shown], slots: Slots, broke: bool) -> tuple[list[Result]
     """Also says how many slots were used. Items that did not run use none."""
     ids = {row.finding.record.id for row in rows if row.finding and row.finding.record}
     details = dict(Snapshot.objects.filter(pk__in=ids).values_list("pk", "details"))
-    last_charged = max((row.position for row in rows if row.mark.outcome == CHARGED), default=0)
+    last_charged = max((row.position for row in rows if row.cost), default=0)
     results, used = [], 0
     for row in rows:
         finding = row.finding
@@ -49,7 +49,7 @@ def answer(row: Shown, details: dict[int, dict[str, str]]) -> Result:
     if finding is None:
         return error(f"invalid GSTIN: {item.why_invalid}")
     if record := finding.record:
-        return {"status": "ok", "error": None, "data": data(row, record, details[record.id])}
+        return {"status": "ok", "error": None, "data": data(row, record, details[record.id]), "credits": row.cost}
     if finding.state == NOT_FOUND:
         return error(batch.NOT_FOUND)
     if finding.why == "unsupported":
@@ -72,7 +72,8 @@ def data(row: Shown, record: Seen, details: dict[str, str]) -> dict[str, Any]:
         "checked_at": record.checked_at.isoformat(),
         "source": record.source,
         "sample": record.sample,
-        "billed": row.mark.outcome == CHARGED,
+        "billed": bool(row.cost),
+        "filing_checked": bool(row.finding and row.finding.history),
         "verdict": verdicts.WORDS[row.mark.verdict],
         "reasons": row.mark.reasons.splitlines(),
     }

@@ -11,7 +11,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
 from verify.api import results
-from verify.api.batch import Outcome, read_items, run_batch
+from verify.api.batch import Outcome, run_batch
+from verify.api.items import read_request
 from verify.findings import WHY
 from verify.models import ApiKey
 from verify.models.keys import digest_of
@@ -20,6 +21,7 @@ from verify.registry.batch import MAX_ITEMS, NOT_FOUND
 from verify.text import whole_number
 
 MAX_BYTES = 2**20
+FLAGS = {"true": True, "1": True, "false": False, "0": False}
 
 
 class Refusal(Exception):
@@ -50,11 +52,12 @@ def endpoint(method: str) -> Callable[[Callable[..., JsonResponse]], Callable[..
     return decorate
 
 
-def look_up(key: ApiKey, requests: list[Any]) -> Outcome:
-    items, terms = read_items(requests)
-    if not settings.PROVIDERS and any(item.gstin and item.gstin not in samples.NUMBERS for item in items):
+def look_up(key: ApiKey, sent: list[Any]) -> Outcome:
+    requests = [read_request(one) for one in sent]
+    gstins = {request.item.gstin for request in requests if request.item.gstin}
+    if not settings.PROVIDERS and not gstins.issubset(samples.NUMBERS):
         raise Refusal(503, WHY["no_provider"])
-    return run_batch(key, items, terms)
+    return run_batch(key, requests)
 
 
 def respond(body: dict[str, Any], outcome: Outcome, status: int = 200) -> JsonResponse:
@@ -90,9 +93,13 @@ def batch(request: HttpRequest, key: ApiKey) -> JsonResponse:
 
 @endpoint("GET")
 def single(request: HttpRequest, key: ApiKey, gstin: str) -> JsonResponse:
-    written = request.GET.get("max_age_days")
-    days = whole_number(written)  # anything else goes on as text, to be refused as in a batch
-    outcome = look_up(key, [{"gstin": gstin, "max_age_days": written if days is None else days}])
+    sent: dict[str, Any] = request.GET.dict() | {"gstin": gstin}
+    # What is neither of these goes on as text, to be refused as in a batch.
+    if (days := whole_number(sent.get("max_age_days"))) is not None:
+        sent["max_age_days"] = days
+    if sent.get("filings") in FLAGS:
+        sent["filings"] = FLAGS[sent["filings"]]
+    outcome = look_up(key, [sent])
     result = outcome.results[0]
     final = {None: 200, NOT_FOUND: 404, results.UNSUPPORTED: 422}.get(result["error"], 400)
     return respond(result | {"billed": outcome.billed}, outcome, result.get("code", final))

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from billing import ledger, sql
 from verify.engine import bell, endings, rows, snapshots
-from verify.findings import ANSWERED, CACHED, DEFERRED, FAILED, NO_RECORD, NOT_FOUND, PENDING, Seen
+from verify.findings import ANSWERED, CACHED, DEFERRED, FAILED, NO_RECORD, NOBODY_FOR, NOT_FOUND, PENDING, Seen
 from verify.intake.items import Item, Listing
 from verify.models import Run, Upload
 from verify.registry import ADAPTERS, samples
@@ -138,7 +138,7 @@ def all_pins(run: Run, items: list[Item], terms: Terms) -> dict[Key, Pin]:
 
 def pins_for(run: Run, gstins: list[str], kind: str, terms: Terms) -> Iterator[tuple[Key, Pin]]:
     cache = snapshots.cached(gstins, kind)
-    otherwise = Pin(PENDING) if can_fetch(kind) else Pin(FAILED, "no_provider")
+    otherwise = Pin(PENDING) if can_fetch(kind) else Pin(FAILED, NOBODY_FOR[kind])
     for gstin in gstins:
         key, hit, not_before = (gstin, kind), cache.get(gstin), terms.not_before(run, gstin, kind)
         pin = terms.pinned.get(key)

@@ -60,6 +60,11 @@ class Shown(NamedTuple):
     mark: Mark
     finding: Finding | None
 
+    @property
+    def cost(self) -> int:
+        """The first row with a GSTIN carries it."""
+        return self.finding.cost if self.finding and self.first else 0
+
 
 ITEM = [field.name for field in fields(Item)]
 COLUMNS = ", ".join(["position", "first", *ITEM, *Mark._fields])

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from verify.engine import claim, endings, health, leases, runs, settle, state
 from verify.engine.calls import Call, Landed, Source
-from verify.findings import FAILED
+from verify.findings import FAILED, NOBODY_FOR
 from verify.models import Provider, Run
 from verify.registry.adapter import Adapter
 from verify.registry.answers import FILINGS, REGISTRATION
@@ -75,4 +75,4 @@ def fail_if_stranded(run: Run, sources: dict[str, Source], working_since: float,
         if waited or not able:
             condition = f"run_id = %s AND kind = %s{refused} AND {endings.NOT_FLYING} LIMIT %s"
             stranded = endings.waiting(condition, run.pk, kind, *(f"%<{name}>%" for name in working), endings.GROUP)
-            endings.give_up(run, stranded, FAILED, "outage" if able else "no_provider")
+            endings.give_up(run, stranded, FAILED, "outage" if able else NOBODY_FOR[kind])

@@ -25,7 +25,7 @@ COLUMNS = {
 def values(row: rows.Shown) -> tuple[Any, ...]:
     """An unanswered row has no status, even if an older answer is known: that is told in its reason."""
     item, mark, finding = row.item, row.mark, row.finding or Finding()
-    record, seen, cost = finding.record, finding.seen, finding.cost if row.first else 0
+    record, seen, cost = finding.record, finding.seen, row.cost
     return (
         *(row.position, item.input, item.gstin, mark.outcome, verdicts.WORDS[mark.verdict]),
         mark.reasons.replace("\n", " "),
