@@ -12,6 +12,7 @@ from verify.engine import coverage
 from verify.export.sheets import Sheet, bold
 from verify.findings import BLANK, OUTCOMES
 from verify.models import Run
+from verify.registry import source_in_words
 
 CAVEAT = "A lookup shows a registration on the day it was checked. It does not establish a right to input tax credit."
 
@@ -43,7 +44,7 @@ def summary_lines(run: Run) -> Iterator[list[Any]]:
     if run.own_gstin:
         yield ["Your GSTIN", run.own_gstin]
     yield ["Run at (India time)", timezone.localtime(run.created_at).replace(microsecond=0)]
-    yield ["Source", ", ".join(sorted(sources)) or "Offline checks only"]
+    yield ["Source", "; ".join(map(source_in_words, sorted(sources))) or "Offline checks only"]
     yield ["Rows", run.size]
     yield ["Credits used", run.credits]
     if run.quota_used:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from verify.registry import samples
 from verify.registry.adapter import Adapter, Config
 from verify.registry.batch import Batch
 from verify.registry.gstinapi_com import GstinapiCom
@@ -60,3 +61,11 @@ def read_config(name: str, environ: Mapping[str, str]) -> Config:
 
 def connect(config: Config) -> Adapter:
     return ADAPTERS[config.name](config)
+
+
+def source_in_words(source: str) -> str:
+    """A provider's name in the settings means nothing to a tax officer, and "sandbox" reads as test data."""
+    if source == samples.SOURCE:
+        return "Invented sample"
+    service = ADAPTERS[source].service if source in ADAPTERS else source
+    return f"GST registry, through {service}"

@@ -22,6 +22,7 @@ class Config:
 class Adapter:
     """Turns one provider's replies into answers. Retries and pacing are the dispatcher's."""
 
+    service = ""  # as a reader of the evidence would know it
     default_url = ""
     default_rate = 60
     default_concurrency = 16

@@ -16,6 +16,7 @@ CLOCK_SLACK = timedelta(minutes=10)
 
 
 class Batch(Adapter):
+    service = "a GST lookup service"
     default_rate = 0  # it announces its own
     default_concurrency = 4
     batches = True

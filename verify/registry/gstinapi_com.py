@@ -20,6 +20,7 @@ KEYS = {
 
 
 class GstinapiCom(Adapter):
+    service = "the data provider gstinapi.com"
     default_url = "https://gstinapi.com"
     calls_for = {REGISTRATION: 1, FILINGS: 1}
 

@@ -19,6 +19,7 @@ KEYS = {
 
 
 class GstinapiIn(Adapter):
+    service = "the data provider gstinapi.in"
     default_url = "https://www.gstinapi.in"
     test_number = "00AAAAA0000A1ZT"
 

@@ -36,6 +36,7 @@ KEYS = {
 
 
 class Sandbox(Adapter):
+    service = "the data provider Sandbox.co.in"
     default_url = "https://api.sandbox.co.in"
     default_rate = 100
     needs_secret = True

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from verify import dates, text, verdicts
 from verify.findings import OUTCOMES
+from verify.registry import source_in_words
 
 register = template.Library()
 register.filter("grouped", lambda number: text.grouped(number or 0))
@@ -13,6 +14,7 @@ register.filter("rupees", text.rupees)
 register.filter("counted", lambda number, noun: text.counted(number or 0, noun))
 register.filter("verdict_word", lambda level: verdicts.WORDS[level] or "none")
 register.filter("verdict_label", lambda level: verdicts.LABELS[level])
+register.filter("source_in_words", source_in_words)
 register.filter("headline", verdicts.headline)
 
 

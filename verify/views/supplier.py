@@ -1,6 +1,7 @@
 """The evidence: every answer about one supplier that this user's runs saw."""
 
-from typing import Any
+from datetime import datetime
+from typing import Any, NamedTuple
 
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse
@@ -8,33 +9,59 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from verify.changes import changes
+from verify.dates import india_day
 from verify.engine import snapshots
-from verify.findings import Finding
+from verify.findings import Finding, Seen
 from verify.models import Lookup, Watched
 from verify.views.record import full_record
+
+
+class Check(NamedTuple):
+    """An answer may have been fetched for someone else, so it has a time of its own."""
+
+    asked_at: datetime | None  # unknown if only a watchlist still holds the answer
+    answer: Seen
+    changes: list[str]
 
 
 @require_safe
 @login_required
 def supplier(request: HttpRequest, gstin: str) -> HttpResponse:
-    ids = set(Lookup.objects.filter(gstin=gstin, owner=request.user.pk).values_list("snapshot_id", flat=True))
+    lookups = Lookup.objects.filter(gstin=gstin, owner=request.user.pk).exclude(snapshot=None)
+    sightings = list(lookups.values_list("snapshot_id", "seen_at").distinct())
     watched = Watched.objects.filter(gstin=gstin, watchlist__user__exact=request.user.pk)
+    ids = {snapshot_id for snapshot_id, _ in sightings}
     ids.update(*watched.values_list("snapshot_id", "filings_id"))
     seen = sorted(snapshots.load(ids).values(), key=lambda one: (one.checked_at, one.id))
-    answers, histories = [one for one in seen if not one.history], [one for one in seen if one.history]
+    answers = [one for one in seen if not one.history]
     if not answers:
         raise Http404
-    # Answers in a row that say the same share a line, so that years of weekly checks still fit one page.
-    timeline: list[dict[str, list]] = []
-    active_at = None
-    for earlier, answer in zip([None, *answers], answers, strict=False):
-        changed = changes(gstin, Finding(seen=answer, earlier=earlier, active_at=active_at), {})
-        if changed or not earlier or (earlier.source, earlier.status) != (answer.source, answer.status):
-            timeline.append({"answers": [], "changes": [text for _, text in changed]})
-        timeline[-1]["answers"].append(answer)
-        active_at = answer.checked_at if answer.active else active_at
-    latest = answers[-1]
-    context: dict[str, Any] = {"gstin": gstin, "latest": latest, "timeline": timeline[::-1]}
-    if latest.found:
-        context |= full_record(gstin, latest, histories)
+    context: dict[str, Any] = {"gstin": gstin, "latest": answers[-1], "checks": checks(gstin, answers, sightings)}
+    # A number that the registry has stopped finding still has its last record and its returns.
+    if records := [answer for answer in answers if answer.found]:
+        context["record"] = records[-1]
+        context |= full_record(gstin, records[-1], [one for one in seen if one.history])
     return render(request, "verify/supplier.html", context)
+
+
+def checks(gstin: str, answers: list[Seen], sightings: list[tuple[Any, Any]]) -> list[Check]:
+    """Newest first. Each change stands beside the first check that showed it."""
+    found = []
+    earlier = None
+    active_at = None
+    for answer in answers:
+        finding = Finding(seen=answer, earlier=earlier, active_at=active_at)
+        first, *later = times_asked(answer, sightings) or [None]
+        found.append(Check(first, answer, [text for _, text in changes(gstin, finding, {})]))
+        found += [Check(asked_at, answer, []) for asked_at in later]
+        earlier = answer
+        if answer.active:
+            active_at = answer.checked_at
+    return found[::-1]
+
+
+def times_asked(answer: Seen, sightings: list[tuple[Any, Any]]) -> list[datetime | None]:
+    """The first of each day. A run is dated by its start, which can be a moment before its answer."""
+    times = [max(seen_at, answer.checked_at) for snapshot_id, seen_at in sightings if snapshot_id == answer.id]
+    first_of_day = {india_day(moment): moment for moment in sorted(times, reverse=True)}
+    return list(reversed(first_of_day.values()))
