@@ -89,6 +89,7 @@ def test_a_text_table_s_amounts_and_dates_are_real_and_the_rest_is_as_typed(regi
         "Received": (["03/11/2026", "-"], [third, "-"]),
         "Taxable Value": (["₹ 1,18,000.00", "007"], [118000, "007"]),
         "IGST": (["(345.67)", "18"], [-345.67, 18]),
+        "Total": (["118.000", "1e3"], None),
         "Qty": (["0.125", "2 kg"], [0.125, "2 kg"]),
         "Packing": (["1,200", "5"], [1200, 5]),
     }

@@ -240,3 +240,17 @@ def test_a_file_s_list_under_headings_or_above_them_loses_nothing_unseen():
     assert reading(saved_as_text(f"GSTIN,Name\n{A},a\n{B},27ZZXCA1B21A1Z0,{C}")) == [A, B, "invalid", C]
     listing = read_file(f"{A}\n{B}\nName,GSTIN,IGST\nc,{C},9".encode())
     assert (listing.own_gstin, listing.sheets[0]["left_out"]) == (A, {"GSTIN above the headings": 1})
+
+
+@pytest.mark.parametrize("read", [pasted, saved_as_text])
+@pytest.mark.parametrize(
+    "dates, expected",
+    [
+        (["11/03/2026", "11/21/2026", "4-Nov-26"], ["None", "None", "2026-11-04"]),
+        (["11/03/2026", "11/21/2026", "25/11/2026"], ["2026-03-11", "None", "2026-11-25"]),  # one slip
+    ],
+)
+def test_a_column_of_dates_with_the_month_first_is_not_read_the_other_way(read, dates, expected):
+    items = read(columns(("GSTIN", "Invoice Date"), *((A, day) for day in dates)))
+    assert [str(item.invoice_date) for item in items] == expected
+    assert ["could not be read" in item.notes for item in items] == [day == "None" for day in expected]

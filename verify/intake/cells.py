@@ -20,6 +20,7 @@ AMOUNT = re.compile(
 BARE = re.compile(r"-?[0-9]{1,11}(?:\.[0-9]{1,9})?")
 POINT = re.compile(r"(?:[0-9]*|[0-9]{1,3}(?:,[0-9]{2,3})*,[0-9]{3})(?:\.[0-9]*)?")
 COMMA = re.compile(r"(?:[0-9]+|[0-9]{1,3}(?:\.[0-9]{2,3})*\.[0-9]{3}),[0-9]{1,2}")
+DATE_IN_FIGURES = re.compile(r"([0-9]{1,2})\W([0-9]{1,2})\W[0-9]{2}")
 LARGEST = 10**11  # rupees
 EXCEL_EPOCH = date(1899, 12, 30)
 
@@ -83,6 +84,16 @@ def day(cell: Cell) -> date | None:
     if serial := re.fullmatch(r"([3-6][0-9]{4})(\.[0-9]+)?", text(cell)):  # an Excel date that lost its format
         return EXCEL_EPOCH + timedelta(int(serial[1]))
     return read_date(text(cell)[:60].lstrip("'"))
+
+
+def in_figures(cell: Cell) -> bool:
+    """Whether a date is written like 03/11/2026, where only custom says which is the day."""
+    return isinstance(cell, str) and DATE_IN_FIGURES.match(cell.strip()) is not None
+
+
+def has_month_first(cell: Cell) -> bool:
+    match = DATE_IN_FIGURES.match(text(cell))
+    return match is not None and int(match[1]) <= 12 < int(match[2]) <= 31
 
 
 def pack(cells: Sequence[Cell]) -> str:

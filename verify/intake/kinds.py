@@ -28,9 +28,9 @@ AMOUNT = re.compile(
 )
 # These see a cell.
 LEADING_ZERO = re.compile(r"'|0[0-9]")
+POINT_OR_THOUSANDS = re.compile(r"(?<![0-9,.])[1-9][0-9]{0,2}\.[0-9]{3}(?![0-9,.])")  # 118.000
 MONEY = re.compile(r"\.[0-9]{2}\b|[0-9],[0-9]{3}\b|₹")
 WHOLE_DATE = re.compile(r"[0-9]{4}\b|[A-Za-z]{3}|^[0-9]{2}/[0-9]{2}/[0-9]{2}$")
-MONTH_FIRST = re.compile(r"(?:0?[1-9]|1[0-2])\W(?:1[3-9]|2[0-9]|3[01])\W[0-9]{2}")
 TIME = re.compile(r"[T ]+([0-9]{1,2}:.*)")
 TIME_FORMATS = ("%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p")
 
@@ -57,7 +57,7 @@ def reader_for(name: str, field: str, column: list[str]) -> Reader | None:
         return as_amount
     if field == "date" or DATE.search(name):
         # One date with its month first puts the others in doubt: 11/03 may not be in March.
-        if any(MONTH_FIRST.match(cell.strip()) for cell in column):
+        if any(map(cells.has_month_first, column)):
             return None
         return as_date if field else as_written_date
     if field or IDENTIFIER.search(name):
@@ -79,7 +79,9 @@ def reader_by_content(column: list[str]) -> Reader | None:
 
 
 def as_amount(cell: str) -> Cell:
-    return None if LEADING_ZERO.match(cell.strip()) else cells.rupees(cell)
+    if LEADING_ZERO.match(cell.strip()) or POINT_OR_THOUSANDS.search(cell):
+        return None
+    return cells.rupees(cell)
 
 
 def as_count(cell: str) -> Cell:

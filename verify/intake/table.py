@@ -40,6 +40,7 @@ def read_table(table: Table, index: int, left_out: Counter[str]) -> Iterator[Lin
     readers = readers_for(table)
     reduces = reducing_types(table)
     overflowing = too_wide(table)
+    month_first = "date" in place and dates_have_month_first(table, place["date"])
     distributed = any(map(headings.DISTRIBUTOR.search, [headings.plain(table.sheet.name), table.name_of("gstin")]))
     for line, row in table.sheet.rows[table.start :]:
         value = {field: row[at] for field, at in place.items() if at < len(row)}
@@ -55,6 +56,9 @@ def read_table(table: Table, index: int, left_out: Counter[str]) -> Iterator[Lin
         if why := filler.why(first, row, value):
             left_out[why] += 1
         else:
+            if month_first and first.invoice_date and cells.in_figures(value["date"]):
+                first.invoice_date = None
+                first.notes += f"The date {quoted(value['date'])} could not be read: its column has the month first.\n"
             first.sheet = index
             first.line = line
             first.distributed = distributed
@@ -111,6 +115,14 @@ def too_wide(table: Table) -> set[int]:
     # Some programs end every row but the header with a delimiter.
     trailing = len(rows) > table.start + 1 and all(widths[line] > expected for line, _ in rows[table.start :])
     return {line for line, row in rows[table.start :] if widths[line] > expected + trailing or len(row) > expected}
+
+
+def dates_have_month_first(table: Table, place: int) -> bool:
+    """Whether some date in the column must have its month first, and none must have its day first."""
+    column = {text(row[place]) for _, row in table.sheet.rows[table.start :] if place < len(row)}
+    figures = list(filter(cells.in_figures, column))
+    day_first = any(day.day > 12 for day in map(cells.day, figures) if day)
+    return any(map(cells.has_month_first, figures)) and not day_first
 
 
 def quoted(cell: Cell) -> str:
