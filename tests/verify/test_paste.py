@@ -3,6 +3,8 @@
 import random
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from tests.numbers import numbers
 from tests.registers import delimited
@@ -205,6 +207,9 @@ def test_a_pasted_table_is_read_as_its_file_is(delimiter):
         ([("Name", "GSTIN", "Other GSTIN"), ("a", A, B), ("b", C, "27ABC"), ("c", A, "NA")], [A, B, C, "invalid", A]),
         ([("Name", "GSTIN", "Remarks"), ("a", A, f"now bills from {B}")], [A, B]),
         ([(A, B), (C, "27ABC")], [A, B, C, "invalid"]),
+        ([(A, B), ("NA", "27ABC")], [A, B, "invalid"]),
+        ([("Name", "GSTIN"), ("a", A), ("b", "Pune", B[:14]), ("c", *[C] * 30)], [A, "invalid", *[C] * 30]),
+        ([("Name", "GSTIN"), ("a", A), ("b", "NA", B[:14])], [A, "invalid"]),
         ([("a", A), (B,), ("27ABC",), (C, "c")], [A, B, "invalid", C]),
         ([(f"GSTIN: {A}",), (B,), ("Name", "GSTIN", "IGST"), ("c", C, "9")], [A, B, C]),
         ([("Name", "GSTIN", "IGST"), ("a", A, "9"), ("Row Labels", "GSTIN", "Sum of IGST"), ("b", B, "9")], [A, B]),
@@ -254,3 +259,27 @@ def test_a_column_of_dates_with_the_month_first_is_not_read_the_other_way(read, 
     items = read(columns(("GSTIN", "Invoice Date"), *((A, day) for day in dates)))
     assert [str(item.invoice_date) for item in items] == expected
     assert ["could not be read" in item.notes for item in items] == [day == "None" for day in expected]
+
+
+PIECES = [
+    A,
+    B,
+    A[:13],
+    "27ABC",
+    *'\t\t\n\n," ',
+    "GSTIN",
+    "Name",
+    "IGST",
+    "Date",
+    "NA",
+    "-",
+    "11/21/2026",
+    "1,000",
+    "é\0",
+]
+
+
+@example(['"', "\t"])
+@given(st.lists(st.sampled_from(PIECES), max_size=25))
+def test_no_jumble_of_columns_hides_a_valid_number(pieces):
+    assert {A, B} & set(pieces) <= {item.gstin for item in pasted(" ".join(pieces))}

@@ -62,7 +62,7 @@ def read_sheets(sheets: list[Sheet], choices: Choices) -> Listing:
 
 def is_readable(table: Table, headed: bool) -> bool:
     if table.sheet.pasted:
-        return True
+        return bool(table.sheet.rows)
     return bool(table.gstin_columns and (table.paths or not headed or is_list(table)))
 
 

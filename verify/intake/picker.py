@@ -45,10 +45,11 @@ class Picker:
         return items, False
 
     def anywhere(self, line: int, row: list[Cell]) -> list[Item]:
-        if items := find_numbers(joined(row)):
-            for place in range(len(row)):
-                if self.is_garbled(row, place):
-                    items += read_numbers(cell_at(row, place))
+        items = find_numbers(joined(row))
+        for place in range(len(row)):
+            if self.is_garbled(row, place):
+                items += read_numbers(cell_at(row, place))
+        if items:
             return items
         # With no number in the row, the cell where the others have theirs says if it is blank or invalid.
         widths = self.table.sheet.widths
@@ -72,6 +73,7 @@ class Picker:
         """The numbers outside the party's column. A paste's are checked too; a file's wait for the preview's choice."""
         if self.column is None:
             return
+        known = {item.gstin or item.input for item in picked}
         pasted = self.table.sheet.pasted
         places = range(len(row)) if pasted else self.table.gstin_columns
         for place in places:
@@ -80,13 +82,9 @@ class Picker:
                 continue
             items = read_numbers(cell) if self.is_garbled(row, place) else find_numbers(cell)
             for item in items:
-                if any(same_number(item, other) for other in picked[:20]):
+                if (item.gstin or item.input) in known:
                     continue
                 if pasted and place not in self.not_suppliers:
                     yield item
                 else:
                     left_out["GSTIN in another column"] += 1
-
-
-def same_number(one: Item, other: Item) -> bool:
-    return (one.gstin or one.input) == (other.gstin or other.input)

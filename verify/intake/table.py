@@ -68,8 +68,9 @@ def read_table(table: Table, index: int, left_out: Counter[str]) -> Iterator[Lin
             yield Line(first, (first.gstin, negative, first.invoice.upper(), first.invoice_date), amends)
             for other in items[1:]:
                 yield Line(on_the_same_line(first, other))
-        for other in picker.other_numbers(row, items, left_out):
-            yield Line(replace(other, sheet=index, line=line))
+        if line not in overflowing:  # such a row has been read whole
+            for other in picker.other_numbers(row, items, left_out):
+                yield Line(replace(other, sheet=index, line=line))
 
 
 def on_the_same_line(first: Item, other: Item) -> Item:
