@@ -57,7 +57,7 @@ def of_invoice(invoiced: date, returns: list[filing.Return], record: Seen, histo
     month = month_of(invoiced)
     own = next((one for one in returns if one.form == "GSTR3B" and one.covers(month)), None)
     if own is None:
-        yield from beyond_history(invoiced, record, history)
+        yield from beyond_history(invoiced, record, history, today)
         return
     # The credit is taken to be claimed in the invoice's own financial year.
     file_by = date(financial_year(invoiced) + 1, 9, 30)
@@ -88,14 +88,16 @@ def rule_37a(file_by: date, reverse_by: date, fetched_on: date, today: date) -> 
     )
 
 
-def beyond_history(invoiced: date, record: Seen, history: Seen) -> Reasons:
+def beyond_history(invoiced: date, record: Seen, history: Seen, today: date) -> Reasons:
     unregistered = invoiced < (record.registered_on or date.min)
     cancelled = record.cancelled and invoiced > (record.cancelled_on or date.max)
     if unregistered or cancelled or record.composition:  # no GSTR-3B was owed, which the registration's reasons say
         return
     month = month_of(invoiced)
     period = f"{first_day(month):%b %Y}"
-    if month > month_of(history.checked_on):
+    if month >= month_of(today):  # a cached history can be from the month before
+        yield Reason(NOTE, f"GSTR-3B for {period}, which covers this invoice, is not due yet.")
+    elif month > month_of(history.checked_on):
         yield Reason(UNCHECKED, f"The filing history is from {show(history.checked_on)}, before this invoice's month.")
     else:
         yield Reason(UNCHECKED, f"The filing history does not reach {period}, so this invoice's return is not checked.")

@@ -229,3 +229,19 @@ def test_a_fault_in_the_registration_outweighs_an_unfiled_return():
 def test_a_row_is_unchecked_until_its_history_comes(lookup):
     finding = Finding("charged", seen=RECORD, filings=lookup)
     assert WORDS[judge(Item(PUNE, PUNE), finding, Context(RECORD.checked_at)).level] == "unchecked"
+
+
+@pytest.mark.parametrize(
+    "invoiced, today, word",
+    [
+        (date(2027, 1, 2), date(2027, 1, 4), "ok"),
+        (date(2027, 1, 2), date(2027, 3, 4), "unchecked"),
+        (date(2026, 12, 2), date(2027, 1, 20), "ok"),
+        (date(2026, 12, 2), date(2027, 1, 21), "unchecked"),
+    ],
+)
+def test_an_older_history_speaks_only_for_returns_that_are_still_not_due(invoiced, today, word):
+    now = datetime.combine(today, time(12), INDIA)
+    older = Finding("cached", seen=history(filed(), date(2026, 12, 25), False))
+    finding = Finding("charged", seen=RECORD._replace(checked_at=now), filings=older)
+    assert WORDS[judge(Item(PUNE, PUNE, invoice_date=invoiced), finding, Context(now)).level] == word
