@@ -239,3 +239,11 @@ def test_a_recheck_that_fails_stands_on_the_newest_answer_that_anyone_had(sandbo
         check(member("other@example.com", credits=1), [SUSPENDED])
         sandbox.fault = lambda gstin: "500"
         assert column(user, night(clock, "2026-02-28"), "Verdict") == ["problem"]
+
+
+def test_a_list_shows_the_newest_answer_that_its_user_has_had(sandbox, owner):
+    run = check(owner, [SUSPENDED])
+    watchlist = watch(owner, run)
+    sandbox.records[SUSPENDED] = {"status": "Suspended"}
+    finish(run_at(owner.post(f"/runs/{run.key}/recheck/", {"gstin": SUSPENDED})))
+    assert "<td>Suspended<br>" in owner.get(watchlist.get_absolute_url()).text

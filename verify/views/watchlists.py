@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from verify.engine import plan, snapshots
+from verify.engine import plan
 from verify.intake.items import Refused
 from verify.models import Run, Watchlist
 from verify.registry.answers import FILINGS
@@ -78,11 +78,10 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         messages.success(request, "Saved.")
         return redirect(watchlist)
     page = Paginator(watchlist.suppliers.order_by("pk"), 100).get_page(request.GET.get("page"))
-    seen = snapshots.load([watched.snapshot_id for watched in page])
     context = {
         "watchlist": watchlist,
         "form": form,
-        "suppliers": [(watched.gstin, seen.get(watched.snapshot_id)) for watched in page],
+        "suppliers": lists.last_seen(watchlist, list(page)),
         "size": page.paginator.count,
         "page": page.number,
         "pages": page.paginator.num_pages,

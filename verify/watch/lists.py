@@ -1,11 +1,13 @@
 from datetime import date, datetime, timedelta
+from operator import attrgetter
 
 from django.db import transaction
 
 from billing import sql
 from verify.dates import india_day
-from verify.engine import plan
+from verify.engine import plan, snapshots
 from verify.engine.recheck import RECENT
+from verify.findings import Seen
 from verify.intake.items import MAX_ROWS, Item, Listing, Refused
 from verify.models import Lookup, Run, Watched, Watchlist
 from verify.registry import samples
@@ -53,11 +55,28 @@ def last_answers(watchlist: Watchlist) -> dict[plan.Key, int]:
         if filings_id:
             answers[gstin, FILINGS] = filings_id
     # A supplier saved before its run had answered is compared with what the user has seen of it since.
-    for group in sql.chunks(unanswered):
+    return answers | seen_by_user(watchlist, unanswered)
+
+
+def seen_by_user(watchlist: Watchlist, gstins: list[str]) -> dict[plan.Key, int]:
+    """The newest answers in any run of the list's user."""
+    answers = {}
+    for group in sql.chunks(gstins):
         seen = Lookup.objects.filter(gstin__in=group, owner=watchlist.user_id).exclude(snapshot=None)
         for gstin, kind, pk in seen.order_by("snapshot__checked_at").values_list("gstin", "kind", "snapshot_id"):
             answers[gstin, kind] = pk
     return answers
+
+
+def last_seen(watchlist: Watchlist, suppliers: list[Watched]) -> list[tuple[str, Seen | None]]:
+    """Each supplier's newest answer: the list's own, or one that its user has had since."""
+    elsewhere = seen_by_user(watchlist, [watched.gstin for watched in suppliers])
+    ids = {watched.gstin: (watched.snapshot_id, elsewhere.get((watched.gstin, REGISTRATION))) for watched in suppliers}
+    seen = snapshots.load([pk for pair in ids.values() for pk in pair])
+    return [
+        (gstin, max((seen[pk] for pk in pair if pk), key=attrgetter("checked_at"), default=None))
+        for gstin, pair in ids.items()
+    ]
 
 
 def longest_unchecked_first(watchlist: Watchlist) -> list[str]:
