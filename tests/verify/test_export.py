@@ -51,7 +51,8 @@ def test_the_working_paper(registry, owner):
     book = paper(owner, started(owner, (SAMPLES / "tally_columnar.xlsx").read_bytes(), 'a"b;.xlsx'))
     assert book.sheetnames == ["Summary", "Exceptions", "Purchase Register"]
     summary = {row[0]: row[1] for row in book["Summary"].iter_rows(values_only=True)}
-    assert (summary["Tax at stake (₹)"], summary["Credits used"], summary["Source"]) == (2160, 2, "gstinapi_in")
+    assert (summary["Tax at stake (₹)"], summary["Credits used"]) == (2160, 2)
+    assert summary["Source"] == "GST registry, through the data provider gstinapi.in"
     assert [(row["Row"], row["Verdict"], row["Tax"]) for row in records(book["Exceptions"])] == [(3, "problem", 2160)]
     register = book["Purchase Register"]
     last = records(register)[2]

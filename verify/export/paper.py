@@ -24,7 +24,7 @@ FIGURES_WIDTH = 20  # fits a GSTIN, or -99,99,99,99,999.00
 
 def write_paper(run: Run, file: IO[bytes]) -> None:
     workbook = Workbook(write_only=True)
-    write_summary(Sheet(workbook, "Summary", [30, FIGURES_WIDTH, FIGURES_WIDTH, 22]), run)
+    write_summary(Sheet(workbook, "Summary", [34, FIGURES_WIDTH, FIGURES_WIDTH, 22]), run)
     exceptions = run.rows.filter(verdict__lt=verdicts.OK).order_by(*rows.WORST_FIRST)
     has_columns = any(about.get("headings") for about in run.sheets)
     columns = [
