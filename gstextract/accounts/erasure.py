@@ -7,7 +7,7 @@ from django.contrib.sessions.models import Session
 
 from billing import ledger, purchases
 from billing.gate import money
-from gstextract.accounts.models import User
+from gstextract.accounts.models import QueuedMail, User
 from gstextract.staff import powers
 from verify.engine import runs
 from verify.models import Run
@@ -33,6 +33,8 @@ def erase(user: User) -> None:
         # By id, since an entry may show an address that the user had before.
         logged = LogEntry.objects.filter(content_type=ContentType.objects.get_for_model(User), object_id=str(user_id))
         logged.update(object_repr="deleted user")
+        # A warning to an earlier address still goes out, or someone who took the account over could silence it.
+        QueuedMail.objects.filter(to=user.email).delete()
         user.delete()
     delete_sessions(user_id)
 

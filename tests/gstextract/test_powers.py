@@ -8,6 +8,7 @@ from django.contrib.auth.models import Group, Permission
 from django.db import connection
 from django.test import Client
 
+from gstextract.accounts import outbox
 from gstextract.accounts.models import User
 from tests.helpers import PASSWORD, member, paste
 from tests.staff import staff_who_may, tables_that_hold
@@ -102,6 +103,7 @@ def test_a_deleted_user_s_addresses_are_nowhere_in_the_database(root, owner):
     grant = {"action": "grant", "_selected_action": owner.user.pk, "credits": 5, "once": "form"}
     leaver.post("/admin/accounts/user/", grant | {"reason": "Ask leaver@example.com why"})
     assert "leaver@example.com" in root.get("/admin/billing/entry/").text
+    outbox.add("leaver@example.com", "A supplier changed", "Not sent yet")
     assert {"sessions", "django_admin_log"} <= set(tables_that_hold("leaver"))
 
     delete_account(leaver)
