@@ -31,7 +31,7 @@ def screens(page):
     page.goto("/watchlists/")
     page.get_by_role("button", name="Try a sample watchlist").click()
     page.get_by_role("link", name="Full record of row 6").click()
-    expect(page.locator(".grid")).to_be_visible()
+    expect(page.locator(".grid").first).to_be_visible()
     yield "changes and a full record"
     page.get_by_role("link", name="watchlist", exact=True).click()
     yield "watchlist"

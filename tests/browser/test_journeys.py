@@ -57,9 +57,9 @@ def test_from_an_anonymous_paste_through_a_purchase_to_the_statement(site, visit
     page.get_by_role("button", name="Resume, at most 15 credits").click()
     expect(page.locator("#progress")).to_contain_text("10 free lookups and 40 credits used")
     page.goto("/dashboard/statement/")
-    expect(page.locator("tbody .number")).to_have_text(["-40", "85", "+100", "125", "+25", "25"])
+    expect(page.locator("tbody .number")).to_have_text(["-15", "85", "+100", "100", "-25", "0", "+25", "25"])
     page.locator("summary").first.click()
-    expect(page.locator(".paid .gstin")).to_have_text(numbers(40, 10))
+    expect(page.locator(".paid .gstin")).to_have_text(numbers(15, 35))
     razorpay.kill()
 
 

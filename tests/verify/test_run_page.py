@@ -95,7 +95,8 @@ def test_a_recheck_is_a_new_run_that_costs_no_more_than_it_says(registry, settin
 
 def test_a_visitor_s_long_paste_is_refused_and_kept_through_sign_up(registry, client):
     response = client.post("/", {"gstins": "\n".join(listed := numbers(51))})
-    assert response.status_code == 400 and listed[50] in response.text and "/accounts/signup/" in response.text
+    assert response.status_code == 400 and listed[50] in response.text
+    assert 'name="account" value="signup"' in response.text
     assert not Run.objects.exists()
     account = {"email": "new@example.com", "password1": "a long made-up phrase", "password2": "a long made-up phrase"}
     assert listed[50] in client.post("/accounts/signup/", account, follow=True).text
