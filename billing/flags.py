@@ -5,7 +5,6 @@ from django.utils import timezone
 
 from billing.gate import money
 from billing.models import Account, Flag, Lot, Purchase
-from billing.privacy import without_addresses
 
 
 def uncleared() -> QuerySet[Flag]:
@@ -29,8 +28,4 @@ def drop_spent(lot: Lot, credits: int) -> None:
 def clear(flag_ids: list[int], staff: Account, reason: str) -> int:
     """Says how many it cleared. One that was cleared already keeps its first record. No money moves."""
     with money():
-        return (
-            uncleared()
-            .filter(pk__in=flag_ids)
-            .update(cleared_at=timezone.now(), cleared_by=staff, reason=without_addresses(reason))
-        )
+        return uncleared().filter(pk__in=flag_ids).update(cleared_at=timezone.now(), cleared_by=staff, reason=reason)

@@ -11,7 +11,6 @@ from django.utils import timezone
 from billing import flags, lines, sql
 from billing.gate import money
 from billing.models import Account, Entry, Hold, Lot, TakeBackForm
-from billing.privacy import without_addresses
 
 MAX_GRANT = 100_000_000
 Actor = Account | str  # a member of staff, or a name such as "Razorpay"
@@ -52,7 +51,7 @@ def post_for(lot: Lot, kind: str, amount: int, label: str, actor: Actor = "", re
         amount=amount,
         reference=f"{kind}:{lot.pk}",
         label=label,
-        reason=without_addresses(reason),
+        reason=reason,
     )
     if isinstance(actor, Account):
         entry.staff = actor

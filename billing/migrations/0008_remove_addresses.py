@@ -1,17 +1,14 @@
 """Takes addresses out of the records that outlive a user: the ledger and the admin's log.
 
-This is the one time that ledger entries are edited. No amount, date or kind changes.
+This is the one time that ledger entries are edited. Only the way in which they name staff changes.
 """
 
-import re
 from typing import Any
 
 from django.conf import settings
 from django.db import migrations
 from django.db.models import CharField
 from django.db.models.functions import Cast
-
-ADDRESS = re.compile(r"[\w.%+'-]+@[\w-]+(?:\.[\w-]+)+")
 
 
 def name_staff_by_account(apps: Any, schema_editor: Any) -> None:
@@ -28,12 +25,6 @@ def name_staff_by_account(apps: Any, schema_editor: Any) -> None:
         else:
             number = former_staff.setdefault(entry.actor, len(former_staff) + 1)
             entry.actor = f"former staff {number}"
-        entry.save()
-
-
-def clean_reasons(apps: Any, schema_editor: Any) -> None:
-    for entry in list(apps.get_model("billing", "Entry").objects.filter(reason__contains="@")):
-        entry.reason = ADDRESS.sub("[email]", entry.reason)[:500]
         entry.save()
 
 
@@ -54,6 +45,5 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.RunPython(name_staff_by_account, migrations.RunPython.noop),
-        migrations.RunPython(clean_reasons, migrations.RunPython.noop),
         migrations.RunPython(clean_admin_log, migrations.RunPython.noop),
     ]

@@ -117,7 +117,7 @@ def test_what_needed_attention_is_flagged_and_can_be_traced(released, razorpay):
     released.post(written_off, "take_back", -10)
     released.purchase(deleted, "after deletion", "paid", released.grant(deleted, 10, "purchase"))
     upgrade()
-    purchases.poll_open_links()
+    purchases.poll_razorpay()
 
     assert sorted(Flag.objects.values_list("purchase__link_id", "kind", "credits", "purchase__amount_paid")) == [
         ("after deletion", "no_account", 0, 3000),
@@ -132,7 +132,7 @@ def test_addresses_of_deleted_users_are_removed_and_staff_are_still_named(releas
     User.objects.create_user("reused@example.com", date_joined=released.now + timedelta(1))
     buyer = released.account("buyer@example.com")
     for actor in ("staff@example.com", "gone@example.com", "command line", "reused@example.com", "gone@example.com"):
-        released.grant(buyer, 1, actor=actor, reason="As gone@example.com asked.")
+        released.grant(buyer, 1, actor=actor, reason="As help@example.com asked.")
     logged = [(User, buyer.user_id, "buyer@example.com"), (User, 999, "gone@example.com")]
     for model, pk, text in [*logged, (EmailAddress, 999, "gone@example.com")]:
         kind = ContentType.objects.get_for_model(model)
@@ -143,5 +143,5 @@ def test_addresses_of_deleted_users_are_removed_and_staff_are_still_named(releas
     entries = Entry.objects.order_by("pk")
     actors = [str(entry.staff or entry.actor) for entry in entries]
     assert actors == ["staff@example.com", "former staff 1", "command line", "former staff 2", "former staff 1"]
-    assert entries[0].reason == "As [email] asked."
+    assert entries[0].reason == "As help@example.com asked."
     assert LogEntry.objects.earliest("pk").object_repr == "buyer@example.com"

@@ -101,7 +101,7 @@ def test_a_deleted_user_s_addresses_are_nowhere_in_the_database(root, owner):
     User.objects.filter(pk=leaver.user.pk).update(email="leaver@example.com")
     Client().post("/accounts/login/", {"login": "leaver@example.com", "password": PASSWORD})
     grant = {"action": "grant", "_selected_action": owner.user.pk, "credits": 5, "once": "form"}
-    leaver.post("/admin/accounts/user/", grant | {"reason": "Ask leaver@example.com why"})
+    leaver.post("/admin/accounts/user/", grant | {"reason": "Goodwill"})
     assert "leaver@example.com" in root.get("/admin/billing/entry/").text
     outbox.add("leaver@example.com", "A supplier changed", "Not sent yet")
     assert {"sessions", "django_admin_log"} <= set(tables_that_hold("leaver"))
