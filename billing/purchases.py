@@ -128,7 +128,7 @@ def poll_links() -> None:
             return  # each of the others would wait out a timeout too
 
 
-def poll_open_links() -> None:
+def poll_razorpay() -> None:
     """Catches the payments, refunds and chargebacks whose webhook never came."""
     if razorpay.is_set_up():
         poll_links()

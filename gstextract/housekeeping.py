@@ -56,7 +56,7 @@ JOBS: dict[Callable[[], None], int] = {
     mail.send_due: 10,
     tell_staff: 10,
     outbox.send_due: 10,
-    purchases.poll_open_links: 5,
+    purchases.poll_razorpay: 5,
     purge: 3600,
 }
 

@@ -20,4 +20,4 @@ def poll():
     """Polls everything, due or not."""
     Purchase.objects.update(poll_at=timezone.now())
     RazorpayTask.objects.update(due_at=timezone.now())
-    purchases.poll_open_links()
+    purchases.poll_razorpay()

@@ -116,14 +116,14 @@ def test_a_buyer_whose_run_is_gone_lands_on_the_dashboard(buyer, razorpay):
 
 def test_deleting_an_account_cancels_its_links_when_razorpay_is_back(buyer, razorpay):
     with freeze_time(timezone.now() + timedelta(hours=8)) as clock:
-        purchases.poll_open_links()  # the next poll is now two hours away
+        purchases.poll_razorpay()  # the next poll is now two hours away
         razorpay.down = True
         buyer.post("/accounts/delete/", {"password": PASSWORD})
-        purchases.poll_open_links()
+        purchases.poll_razorpay()
         assert razorpay.links["plink_1"]["status"] == "created"
         razorpay.down = False
         clock.tick(61)
-        purchases.poll_open_links()
+        purchases.poll_razorpay()
     assert razorpay.links["plink_1"]["status"] == "cancelled"
     assert Purchase.objects.get().state == "closed"
 

@@ -39,13 +39,13 @@ def test_polling_learns_of_one_that_is_decided_months_later(payer, razorpay, nam
     with freeze_time(timezone.now()) as clock:
         for _ in range(3):
             clock.tick(timedelta(20))
-            purchases.poll_open_links()
+            purchases.poll_razorpay()
         assert balance(payer) == 100
         item["status"] = paid_back
-        purchases.poll_open_links()
+        purchases.poll_razorpay()
         assert balance(payer) == 100  # not due yet
         clock.tick(timedelta(minutes=10))
-        purchases.poll_open_links()
+        purchases.poll_razorpay()
         assert balance(payer) == 0
 
 
