@@ -9,7 +9,7 @@ from django.test import Client
 from django.utils import timezone
 from freezegun import freeze_time
 
-from billing.models import Hold
+from billing.models import FreeDay, Hold
 from tests.filers import filed
 from tests.helpers import balance, finish, member, paste, wait_for_runs
 from tests.numbers import numbers
@@ -76,7 +76,8 @@ def test_items_past_the_window_are_turned_away_and_not_run(api, registry, settin
     assert (codes(response), response.json()["rateLimited"]) == (["ok"] * 3 + [429] * 2, 2)
     assert response.json()["results"][4]["retryAfter"] == int(response.headers["retry-after"]) > 50
     assert codes(send(api, numbers(2, 3))) == [429, 429]
-    assert (registry.calls.total(), Run.objects.count()) == (3, 1)
+    assert codes(send(api, numbers(2))) == [429, 429]  # cached, and still turned away
+    assert (registry.calls.total(), Run.objects.count(), FreeDay.objects.count()) == (3, 1, 0)
 
 
 def test_unfinished_items_come_back_as_429_and_are_never_charged(api, registry, owner, settings):

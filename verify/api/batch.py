@@ -75,6 +75,7 @@ def run_batch(key: ApiKey, requests: list[Request]) -> Outcome:
             reply["ignored"] = request.ignored
     slots.give_back(slots.taken - used)
     if not used:
+        Run.objects.filter(pk=run.pk).update(free=0)  # nothing was answered, so the chart must not count it
         runs.delete(run)
     return Outcome(replies, run.credits, balance, slots.remaining)
 
