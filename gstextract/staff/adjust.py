@@ -9,12 +9,14 @@ from django.utils.crypto import get_random_string
 
 from billing import ledger
 
+KEPT_FOR_GOOD = "It is kept for good, so leave out email addresses."
+
 
 class Action(forms.Form):
     reason = forms.CharField(
         max_length=500,
         widget=forms.TextInput({"size": 32}),
-        help_text="The user sees it. Email addresses are left out.",
+        help_text=f"The user sees it. {KEPT_FOR_GOOD}",
     )
     once = forms.CharField(max_length=24, widget=forms.HiddenInput, initial=lambda: get_random_string(24))
 
@@ -23,7 +25,7 @@ class Clearing(Action):
     reason = forms.CharField(
         max_length=500,
         widget=forms.TextInput({"size": 32}),
-        help_text="Only staff see it. Email addresses are left out.",
+        help_text=f"Only staff see it. {KEPT_FOR_GOOD}",
     )
 
 

@@ -10,6 +10,7 @@ from django.test import Client
 
 from gstextract.accounts import outbox
 from gstextract.accounts.models import User
+from gstextract.staff import adjust
 from tests.helpers import PASSWORD, member, paste
 from tests.staff import staff_who_may, tables_that_hold
 from verify.models import Run
@@ -109,3 +110,8 @@ def test_a_deleted_user_s_addresses_are_nowhere_in_the_database(root, owner):
     delete_account(leaver)
     assert tables_that_hold("leaver") == []
     assert f"deleted user (account {leaver.account.pk})" in root.get("/admin/billing/entry/").text
+
+
+@pytest.mark.parametrize("form", [adjust.Grant, adjust.Adjustment, adjust.Clearing])
+def test_staff_are_told_to_keep_addresses_out_of_a_reason(form):
+    assert "It is kept for good, so leave out email addresses." in str(form())
