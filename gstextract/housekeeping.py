@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from billing import counters, ledger, purchases
 from billing.gate import money
-from gstextract.accounts import outbox
+from gstextract.accounts import claims, outbox
 from gstextract.accounts.models import User
 from verify.engine import runs
 from verify.engine.dispatcher import Dispatcher
@@ -33,6 +33,7 @@ def purge() -> None:
             with money():
                 if due.filter(pk=run.pk).exists():  # not adopted or started meanwhile
                     runs.delete(run)
+    claims.purge()
     counters.purge(VISITOR_DAYS - 1)
     SessionStore.clear_expired()
 

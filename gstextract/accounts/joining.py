@@ -15,6 +15,7 @@ from django.utils.crypto import salted_hmac
 from billing import counters, ledger
 from billing.gate import money
 from billing.models import Lot
+from gstextract.accounts import claims
 from gstextract.accounts.models import User
 from verify.engine import runs
 from verify.views.access import VISITOR
@@ -60,8 +61,9 @@ def signed_up(request: HttpRequest, user: User, **kwargs: Any) -> None:
 
 @receiver(email_confirmation_sent)
 def link_sent(request: HttpRequest, confirmation: Any, **kwargs: Any) -> None:
-    # No sooner, since a sign-up whose mail fails is undone. No later, since the link may open in another browser.
-    adopt_runs(request, confirmation.email_address.user)
+    """A link is sent only after the account's password was typed in this browser. It may open in another."""
+    if visitor := request.session.get(VISITOR):
+        claims.add(confirmation.email_address.user, visitor)
 
 
 @receiver(email_confirmed)
@@ -74,6 +76,7 @@ def confirmed(request: HttpRequest, email_address: EmailAddress, **kwargs: Any) 
 def adopt_runs(request: HttpRequest, user: User, **kwargs: Any) -> None:
     if visitor := request.session.pop(VISITOR, None):
         runs.adopt(visitor, user)
+    claims.collect(user)
 
 
 @receiver(user_logged_in)

@@ -31,6 +31,14 @@ class User(AbstractBaseUser, PermissionsMixin):
     USERNAME_FIELD = EMAIL_FIELD = "email"
 
 
+class RunClaim(models.Model):
+    """See `claims`."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="run_claims")
+    visitor = models.CharField(max_length=64)
+    password_fingerprint = models.CharField(max_length=64)
+
+
 class QueuedMail(models.Model):
     """See `outbox`."""
 

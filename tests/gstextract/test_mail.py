@@ -81,6 +81,7 @@ def test_a_visitor_s_run_outlasts_a_sign_up_that_failed(registry, smtp, public, 
 
     smtp.start()
     sign_up("new@example.com", client)
+    client.post(link_in(smtp.messages.pop()))
     run.refresh_from_db()
     assert run.user.email == "new@example.com"
 
