@@ -10,6 +10,7 @@ from django.conf import settings
 from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 from filelock import FileLock
 
@@ -63,12 +64,15 @@ def back_up(target: Path) -> None:
         partial.unlink(missing_ok=True)
 
 
-def bring_up_to_date() -> None:
+def bring_up_to_date() -> bool:
+    """True if there was no database, and one was made."""
     with FileLock(settings.DATA_DIR / "migrate.lock"), connection.cursor() as cursor:
         if connection.vendor == "postgresql":  # other machines may be starting too
             cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATING])
         try:
+            is_new = not MigrationRecorder(connection).applied_migrations()
             migrate_with_backup()
+            return is_new
         finally:
             if connection.vendor == "postgresql":
                 cursor.execute("SELECT pg_advisory_unlock(%s)", [MIGRATING])

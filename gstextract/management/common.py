@@ -11,9 +11,10 @@ from gstextract import checks, storage
 from gstextract.accounts.models import User
 
 
-def open_database() -> None:
+def open_database() -> bool:
+    """True if there was no database, and one was made."""
     try:
-        storage.bring_up_to_date()
+        return storage.bring_up_to_date()
     except DatabaseError as error:
         raise CommandError(f"The database cannot be opened: {error}") from None
 

@@ -43,6 +43,25 @@ def test_grant_verify_and_audit_in_a_new_data_folder(install, fakes, tmp_path):
     assert (refused.returncode, refused.stdout) == (1, "") and "Columnar" in refused.stderr
 
 
+@pytest.mark.parametrize("misplaced", ["backup.sqlite3", "gstextract.sqlite3"])
+def test_audit_gives_no_all_clear_to_a_database_that_was_not_there(install, misplaced):
+    install.folder.mkdir()
+    (install.folder / misplaced).touch()  # the wrong name, or a copy that wrote nothing
+    first = install.run("audit").stdout
+    assert "There was no database" in first
+    assert "Nothing was checked: 0 accounts and 0 ledger entries." in first
+    assert "intact" not in first
+    assert "pass" not in first
+
+    again = install.run("audit").stdout  # as after `serve` has made an empty one
+    assert "Checked 0 accounts and 0 ledger entries." in again
+    assert "The database has no accounts" in again
+    assert "pass" not in again
+
+    install.run("grant", "a@example.com", 5, "--create")
+    assert re.search(r"Checked 1 account and 1 ledger entry.\nAll \d+ checks pass", install.run("audit").stdout)
+
+
 def test_interrupting_verify_keeps_what_was_paid_for(install, fakes, tmp_path):
     install.environment |= (fake := fakes()).environment()
     fake.latency = lambda gstin: 1
