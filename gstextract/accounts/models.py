@@ -20,7 +20,8 @@ class UserManager(BaseUserManager["User"]):
 
 class User(AbstractBaseUser, PermissionsMixin):
     email = models.EmailField(unique=True)
-    pending_email = models.EmailField(blank=True, editable=False)  # asked for, and not yet confirmed
+    email_change_token = models.TextField(blank=True, editable=False)  # of the newest link; see `email_change`
+    email_change_number = models.PositiveIntegerField(default=0, editable=False)
     is_staff = models.BooleanField("staff", default=False)
     is_active = models.BooleanField("active", default=True)
     welcome_due = models.BooleanField(default=False, editable=False)

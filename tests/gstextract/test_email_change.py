@@ -61,7 +61,7 @@ def addresses():
 
 
 def records():
-    users = User.objects.order_by("pk").values_list("email", "pending_email")
+    users = User.objects.order_by("pk").values_list("email", "email_change_token")
     return list(users), list(EmailAddress.objects.order_by("pk").values())
 
 
@@ -151,7 +151,23 @@ def test_a_link_ends(transactional_db, smtp, ending):
         now += timedelta(days=3, minutes=1)
     with freeze_time(now):
         assert DEAD_LINK in client.post(link).text
-    assert addresses() == [OLD]
+        assert NEW not in client.get("/accounts/email/").text
+
+        password = PASSWORD * 2 if ending == "password changed" else PASSWORD
+        assert NEW in ask_for_change(client, NEW, password=password).text
+        assert DEAD_LINK in client.post(link).text
+        assert addresses() == [OLD]
+        client.post(link_in(smtp.sent_to(NEW)[-1]))
+    assert addresses() == [NEW]
+
+
+def test_asking_twice_for_one_address_leaves_both_links_working(transactional_db, smtp):
+    client = member(OLD)
+    first = change_link(client, smtp)
+    with freeze_time(timezone.now() + timedelta(minutes=1)):
+        second = change_link(client, smtp)
+        for link in (first, second):
+            assert "Change my address" in client.get(link).text
 
 
 def test_a_reset_link_dies_with_the_address_that_it_went_to(holder, smtp):
