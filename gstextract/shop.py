@@ -65,8 +65,21 @@ def outcome_of(purchase: Purchase, payment_id: str) -> tuple[int, str]:
         return messages.INFO, "The payment is not confirmed yet. If it went through, your credits follow by themselves."
     bought = counted(purchase.credits, "credit")
     if purchase.reversed:
-        return messages.INFO, f"This payment bought {bought}, of which {purchase.reversed} went back with a refund."
+        cause = describe_refunds(purchase)
+        return messages.INFO, f"This payment bought {bought}, of which {purchase.reversed} went back with {cause}."
     return messages.SUCCESS, f"Thank you. {bought} added."
+
+
+def describe_refunds(purchase: Purchase) -> str:
+    """For example, "2 refunds and a chargeback"."""
+    parts = []
+    for kind in Refund.Kind.values:
+        count = purchase.refunds.filter(kind=kind).count()
+        if count == 1:
+            parts.append(f"a {kind}")
+        elif count > 1:
+            parts.append(counted(count, kind))
+    return " and ".join(parts)
 
 
 def way_back(purchase: Purchase) -> str:

@@ -30,7 +30,7 @@ def overview(request: HttpRequest) -> HttpResponse:
     sections = {
         "Credits, all time": {
             "Sold": grouped(sold),
-            "Takings, less refunds": rupees(
+            "Takings, less refunds and chargebacks": rupees(
                 total(paid, "price") - total(Refund.objects.filter(payment_id__in=paid.values("payment_id")), "amount")
             ),
             "Given free": grouped(ledger.get(Entry.Kind.GRANT, 0) - sold),

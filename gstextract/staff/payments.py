@@ -79,9 +79,11 @@ class FlagAdmin(ReadOnly):
             return rupees(flag.purchase.amount_paid)
         return None
 
+    @admin.display(description="paid back")
     def refunded(self, flag: Any) -> str:
         return rupees(flag.refunded)
 
+    @admin.display(description="refunds and chargebacks")
     def refunds(self, flag: Flag) -> str | None:
         return list_refunds(flag.purchase)
 
@@ -120,7 +122,7 @@ class PurchaseAdmin(ReadOnly):
     search_fields = ["account", "reference", "link_id", "payment_id"]
     readonly_fields = ["its_refunds", "its_flags"]
 
-    @admin.display(description="refunds")
+    @admin.display(description="refunds and chargebacks")
     def its_refunds(self, purchase: Purchase) -> str | None:
         return list_refunds(purchase)
 

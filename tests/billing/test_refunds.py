@@ -91,3 +91,17 @@ def test_a_return_opened_after_a_refund_does_not_say_that_credits_were_added(pay
     refund(client, "rfnd_1", 30_000)
     page = payer.get(razorpay.callback(razorpay.links["plink_1"]), follow=True).text
     assert "100 went back with a refund" in page and "credits added" not in page
+
+
+@pytest.mark.parametrize(
+    ("refunds", "chargebacks", "said"),
+    [(0, 1, "a chargeback."), (2, 0, "2 refunds."), (1, 1, "a refund and a chargeback.")],
+)
+def test_a_return_says_how_the_money_went_back(payer, razorpay, refunds, chargebacks, said):
+    for _ in range(refunds):
+        razorpay.add("refunds", "pay_1", 3_000, "processed")
+    for _ in range(chargebacks):
+        razorpay.add("disputes", "pay_1", 3_000, "lost")
+    poll()
+    page = payer.get(razorpay.callback(razorpay.links["plink_1"]), follow=True).text
+    assert f"went back with {said}" in page
