@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 class MailNotSent(Exception):
-    """A page could not send the mail that it was asked for. Its cause is the mail server's error."""
+    """A page could not send the mail that it was asked for. Its cause is the error that stopped it."""
 
 
 class TooMuchMail(MailNotSent):

@@ -44,10 +44,10 @@ def tell_staff() -> None:
         with money():  # the notice is cleared only along with storing its mail
             if not Provider.objects.filter(name=name, notice=notice).update(notice=""):
                 continue
-            for user in staff:
-                outbox.add(user.email, f"The provider {name} needs attention", notice)
+            subject = f"The provider {name} needs attention"
+            alerts = [outbox.add(user.email, subject, notice) for user in staff]
         log.warning("%s", notice.strip())
-    outbox.send_due()
+        outbox.send_each(alerts)
 
 
 # With the seconds between one time and the next.

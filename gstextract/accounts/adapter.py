@@ -28,6 +28,6 @@ class Adapter(DefaultAccountAdapter):
             raise TooMuchMail
         try:
             super().send_mail(template_prefix, email, context)
-        except OSError as error:
+        except Exception as error:
             raise MailNotSent(error) from error
         ratelimit.consume(request, **limit)  # only what was sent counts

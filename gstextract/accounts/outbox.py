@@ -4,6 +4,7 @@ A crash just after sending repeats a mail, which is better than losing one.
 """
 
 import logging
+from collections.abc import Iterable
 from datetime import timedelta
 
 from django.core.mail import EmailMessage
@@ -23,13 +24,17 @@ def add(to: str, subject: str, body: str) -> QueuedMail:
 
 
 def send_due() -> None:
-    for mail in QueuedMail.objects.filter(due_at__lte=timezone.now()).order_by("due_at")[:100]:
+    send_each(QueuedMail.objects.filter(due_at__lte=timezone.now()).order_by("due_at")[:100])
+
+
+def send_each(mails: Iterable[QueuedMail]) -> None:
+    for mail in mails:
         if not send(mail):
             return  # the server is probably down, and each try can take its whole timeout
 
 
 def send(mail: QueuedMail) -> bool:
-    """False if it was tried and failed. Never call it inside a transaction."""
+    """False if the mail server failed. Never call it inside a transaction."""
     this = QueuedMail.objects.filter(pk=mail.pk)
     if not this.filter(due_at=mail.due_at).update(due_at=timezone.now() + CLAIM):
         return True  # another process has it
@@ -38,11 +43,14 @@ def send(mail: QueuedMail) -> bool:
     except OSError as error:
         postpone(mail, error)
         return False
+    except Exception as error:
+        postpone(mail, error)
+        return True  # the fault is in this mail, so the next can still go
     this.delete()
     return True
 
 
-def postpone(mail: QueuedMail, error: OSError) -> None:
+def postpone(mail: QueuedMail, error: Exception) -> None:
     this = QueuedMail.objects.filter(pk=mail.pk)
     now = timezone.now()
     if now - mail.created_at >= KEEP_TRYING:

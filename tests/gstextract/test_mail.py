@@ -97,7 +97,7 @@ def test_a_notice_for_staff_waits_for_mail_to_come_back(notice, smtp):
     housekeeping.tell_staff()
     smtp.start()
     housekeeping.tell_staff()
-    housekeeping.tell_staff()
+    outbox.send_due()
     [message] = smtp.sent_to("staff@example.com")
     assert message["Subject"] == "[GSTExtract] The provider sandbox needs attention"
     assert message.body == "It refuses our key.\n"
@@ -129,3 +129,28 @@ def test_a_dead_mailbox_holds_up_no_other_and_is_given_up(notice, smtp):
     with freeze_time(timezone.now() + timedelta(days=7), tick=True):
         outbox.send_due()
     assert not QueuedMail.objects.exists()
+
+
+def test_a_mail_that_cannot_be_written_holds_up_no_other_and_is_given_up(transactional_db, smtp):
+    outbox.add("first@example.com", "A subject cannot have\na second line", "Text")
+    outbox.add("second@example.com", "A subject", "Text")
+    outbox.send_due()
+    assert [message.to for message in smtp.messages] == [["second@example.com"]]
+
+    with freeze_time(timezone.now() + timedelta(days=7), tick=True):
+        outbox.send_due()
+    assert not QueuedMail.objects.exists()
+
+
+def test_a_page_explains_any_failure_to_send(pages, settings):
+    settings.DEFAULT_FROM_EMAIL = "two\nlines@example.com"
+    assert NOT_SENT in pages["sign-up"]().text
+    assert not User.objects.filter(email="new@example.com").exists()
+
+
+def test_a_round_of_housekeeping_tries_a_waiting_mail_once(transactional_db, smtp):
+    outbox.add("first@example.com", "A subject", "Text")
+    smtp.stop()
+    for job in housekeeping.JOBS:
+        job()
+    assert QueuedMail.objects.get().failures == 1
