@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from django.conf import settings
 from django.core.mail import send_mail
+from django.urls import reverse
 from django.utils.crypto import get_random_string
 
 from billing import razorpay
@@ -123,7 +124,7 @@ def try_link(email: str, subject: str) -> Result:
             reference=f"trial-{get_random_string(20)}",
             description="A trial by GSTExtract. Do not pay.",
             email=email or "trial@example.com",
-            callback_url=f"{settings.BASE_URL}/buy/return/",
+            callback_url=settings.BASE_URL + reverse("payment_callback"),
         )
     except razorpay.Unavailable as error:
         return Result(Outcome.FAILED, subject, f"no link was made: {error}")
@@ -150,6 +151,6 @@ def try_mail(email: str) -> Result:
         return Result(Outcome.SKIPPED, "Mail", "there is no staff account to send it to, so give --email")
     try:
         send_mail("[GSTExtract] Mail works", "This was sent by: gstextract providers", None, [email])
-    except OSError as error:
+    except Exception as error:
         return Result(Outcome.FAILED, "Mail", f"nothing was sent to {email}: {error!r}")
     return Result(Outcome.PASSED, "Mail", f"the server accepted one for {email}; see that it arrives")

@@ -6,7 +6,9 @@ from datetime import date, timedelta
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.urls import path
 
+from gstextract import shop
 from gstextract.management.trials import UNKNOWN_NUMBER
 from tests.fakes.registry import KEY, SECRET
 from tests.helpers import member
@@ -123,3 +125,23 @@ def test_mail_goes_to_staff_by_default_and_can_fail(provider, smtp, transactiona
     assert len(smtp.sent_to("staff@example.com")) == 1
     smtp.stop()
     assert run()[1] == ["Mail"]
+
+
+def test_any_failure_to_send_is_a_failed_trial(provider, smtp, settings):
+    settings.DEFAULT_FROM_EMAIL = "two\nlines@example.com"
+    assert run("--email", "operator@example.com")[1] == ["Mail"]
+
+
+def test_a_dry_run_leaves_the_database_alone(install, smtp):
+    output = install.run("providers", "--dry-run", **smtp.environment()).stdout
+    assert not list(install.folder.glob("*.sqlite3"))
+    assert "Mail: one message, to the first staff account" in output
+
+
+def test_the_trial_link_returns_to_wherever_buyers_do(provider, razorpay, settings):
+    class MovedUrls:
+        urlpatterns = [path("moved/", shop.callback, name="payment_callback")]
+
+    settings.ROOT_URLCONF = MovedUrls
+    run()
+    assert razorpay.links["plink_1"]["callback_url"] == f"{settings.BASE_URL}/moved/"

@@ -29,7 +29,8 @@ class Command(BaseCommand):
         # Its check character is not tested, since vendors' test numbers fail it.
         if gstin and not (gstin.isascii() and gstin.isalnum()):
             raise CommandError("--gstin takes letters and digits only.")
-        email = recipient(email)
+        if email:
+            check_address(email)
         adapters = [registry.connect(config) for config in settings.PROVIDERS]
 
         self.say("What may be billed:")
@@ -39,6 +40,8 @@ class Command(BaseCommand):
             self.say("Nothing was checked.")
             return
 
+        if not email and trials.mail_is_set_up():
+            email = first_staff_address()
         self.say("")
         counts: Counter[Outcome] = Counter()
         for result in results(adapters, gstin.upper(), email):
@@ -53,15 +56,15 @@ class Command(BaseCommand):
         self.stdout.flush()  # before the next call, even into a pipe
 
 
-def recipient(email: str) -> str:
-    if email:
-        try:
-            validate_email(email)
-        except ValidationError:
-            raise CommandError(f"{email} is not an email address.") from None
-        return email
-    if not trials.mail_is_set_up():
-        return ""
+def check_address(email: str) -> None:
+    try:
+        validate_email(email)
+    except ValidationError:
+        raise CommandError(f"{email} is not an email address.") from None
+
+
+def first_staff_address() -> str:
+    """Not for a dry run, since opening the database can migrate it."""
     open_database()
     staff = User.objects.filter(is_staff=True, is_active=True).order_by("pk")
     return staff.values_list("email", flat=True).first() or ""
@@ -72,8 +75,9 @@ def costs(adapters: list[Adapter], email: str) -> Iterator[str]:
         yield f"{adapter.config.name}: up to {trials.provider_calls(adapter)} calls"
     if razorpay.is_set_up():
         yield "Razorpay: one payment link for Rs 1, cancelled at once and never paid"
-    if trials.mail_is_set_up() and email:
-        yield f"Mail: one message, to {email}"
+    if trials.mail_is_set_up():
+        recipient = email or "the first staff account, if there is one"
+        yield f"Mail: one message, to {recipient}"
 
 
 def results(adapters: list[Adapter], gstin: str, email: str) -> Iterator[Result]:
