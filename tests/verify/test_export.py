@@ -92,6 +92,12 @@ def test_a_text_table_s_amounts_and_dates_are_real_and_the_rest_is_as_typed(regi
         "IGST": (["(345.67)", "18"], [-345.67, 18]),
         "Total": (["118.000", "1e3"], None),
         "Qty": (["0.125", "2 kg"], [0.125, "2 kg"]),
+        "CGST": (["9 Cr", "9 Dr"], [-9, 9]),
+        "Credit Limit": (["2 Cr", "500"], ["2 Cr", 500]),
+        "Turnover": (["12.50 Cr", "1.25 cr."], None),
+        "Gross Total": (["1,18,000.00 Cr", "900.00 Dr"], None),
+        "Date of Birth": (["01/02/65", "01/02/85"], ["01/02/65", datetime(1985, 2, 1)]),
+        "Lease end date": (["01/02/2065", "1-Feb-65"], [datetime(2065, 2, 1), "1-Feb-65"]),
         "Packing": (["1,200", "5"], [1200, 5]),
     }
     rows = [list(columns), *zip(*(typed for typed, _ in columns.values()), strict=True)]

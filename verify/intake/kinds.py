@@ -7,7 +7,7 @@ Whatever is in doubt stays as it was typed.
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from datetime import datetime
+from datetime import date, datetime
 
 from verify.intake import cells
 from verify.intake.cells import Cell, is_empty, text
@@ -29,10 +29,12 @@ AMOUNT = re.compile(
 # These see a cell.
 LEADING_ZERO = re.compile(r"'|0[0-9]")
 POINT_OR_THOUSANDS = re.compile(r"(?<![0-9,.])[1-9][0-9]{0,2}\.[0-9]{3}(?![0-9,.])")  # 118.000
+CR_OR_DR = re.compile(r"[cd]\s*r[.\s]*$", re.IGNORECASE)
 MONEY = re.compile(r"\.[0-9]{2}\b|[0-9],[0-9]{3}\b|₹")
 WHOLE_DATE = re.compile(r"[0-9]{4}\b|[A-Za-z]{3}|^[0-9]{2}/[0-9]{2}/[0-9]{2}$")
 TIME = re.compile(r"[T ]+([0-9]{1,2}:.*)")
 TIME_FORMATS = ("%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p")
+YEARS_AHEAD = 5  # past this, a two-digit year may belong to the last century
 
 
 def readers_for(table: Table) -> dict[int, Reader]:
@@ -54,7 +56,7 @@ def readers_for(table: Table) -> dict[int, Reader]:
 
 def reader_for(name: str, field: str, column: list[str]) -> Reader | None:
     if field == "tax":
-        return as_amount
+        return as_tax
     if field == "date" or DATE.search(name):
         # One date with its month first puts the others in doubt: 11/03 may not be in March.
         if any(map(cells.has_month_first, column)):
@@ -78,10 +80,17 @@ def reader_by_content(column: list[str]) -> Reader | None:
     return None
 
 
-def as_amount(cell: str) -> Cell:
+def as_tax(cell: str) -> Cell:
     if LEADING_ZERO.match(cell.strip()) or POINT_OR_THOUSANDS.search(cell):
         return None
     return cells.rupees(cell)
+
+
+def as_amount(cell: str) -> Cell:
+    """Outside the tax, "Cr" may mean crores, or the side of the ledger on which such an amount is positive."""
+    if CR_OR_DR.search(cell):
+        return None
+    return as_tax(cell)
 
 
 def as_count(cell: str) -> Cell:
@@ -91,8 +100,10 @@ def as_count(cell: str) -> Cell:
 
 def as_date(cell: str) -> Cell:
     day = cells.day(cell)
+    if day is None or century_in_doubt(cell, day):
+        return None
     clock = TIME.search(cell)
-    if day is None or clock is None:
+    if clock is None:
         return day
     for form in TIME_FORMATS:
         try:
@@ -100,6 +111,11 @@ def as_date(cell: str) -> Cell:
         except ValueError:
             continue
     return None
+
+
+def century_in_doubt(cell: str, day: date) -> bool:
+    """01/02/65 reads as 2065, but may be a birthday."""
+    return str(day.year) not in cell and day.year > date.today().year + YEARS_AHEAD
 
 
 def as_written_date(cell: str) -> Cell:
