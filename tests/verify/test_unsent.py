@@ -6,6 +6,8 @@ import pytest
 from django.contrib.sessions.models import Session
 from django.utils import timezone
 
+from gstextract.accounts import erasure
+from gstextract.accounts.models import User
 from tests.helpers import PASSWORD, member, paste, upload
 from tests.numbers import numbers
 from verify.models import Run
@@ -28,11 +30,56 @@ def in_the_form(client):
 
 
 @pytest.mark.parametrize("text", [SHORT, LONGEST], ids=["short", "longest"])
-def test_a_list_is_kept_through_signing_up_and_then_forgotten(transactional_db, client, text):
+def test_a_list_is_kept_through_signing_up_until_it_is_checked(transactional_db, client, text):
     assert leave(client, text)["Location"] == "/accounts/signup/"
     assert sign_up(client)["Location"] == "/"
     assert in_the_form(client) == text
-    assert (in_the_form(client), Session.objects.count(), Run.objects.count()) == ("", 1, 0)
+    assert (in_the_form(client), Run.objects.count()) == (text, 0)
+    paste(client, ["NA"])
+    assert (in_the_form(client), Session.objects.count()) == ("", 1)
+
+
+def kept_records():
+    return [record for record in Session.objects.all() if "text" in record.get_decoded()]
+
+
+def left_before_signing_up(client):
+    leave(client, SHORT)
+    sign_up(client)
+
+
+def left_before_signing_in(client):
+    member("new@example.com")
+    leave(client, SHORT, "login")
+    client.post("/accounts/login/", {"login": "new@example.com", "password": PASSWORD})
+
+
+def left_beside_a_file(client):
+    upload(member("new@example.com"), SHORT, gstins=SHORT)
+
+
+@pytest.mark.parametrize("left", [left_before_signing_up, left_before_signing_in, left_beside_a_file])
+def test_a_kept_list_is_deleted_with_its_account(transactional_db, client, left):
+    left(client)
+    assert len(kept_records()) == 1
+    erasure.erase(User.objects.get(email="new@example.com"))
+    assert kept_records() == []
+
+
+def test_a_kept_list_s_record_signs_nobody_in(transactional_db, client, settings):
+    left_before_signing_up(client)
+    [record] = kept_records()
+    client.cookies[settings.SESSION_COOKIE_NAME] = record.pk
+    assert not client.get("/").context["user"].is_authenticated
+
+
+def test_signing_up_does_not_put_off_a_list_s_expiry(transactional_db, client):
+    leave(client, SHORT)
+    [before] = kept_records()
+    sign_up(client)
+    assert [record.expire_date for record in kept_records()] == [before.expire_date]
+    Session.objects.filter(pk=before.pk).update(expire_date=timezone.now())
+    assert in_the_form(client) == ""
 
 
 def test_a_list_is_kept_through_a_change_of_mind_and_signing_in(db, client):

@@ -74,13 +74,14 @@ def run_from(request: HttpRequest) -> Run:
         run = draft_from(request, file)
         if text.strip():
             messages.info(request, "You gave both a file and pasted text. This preview is of the file alone.")
-            unsent.keep(request, text)
+        unsent.keep(request, text)
         return run
     listing = pasted(request, text)
-    unsent.forget(request)
     title = f"Pasted list of {counted(len(listing.items), 'row')}"
     run = new_run(request, text.encode(), origin=Run.Origin.PASTE, title=title, with_filings=wants_filings(request))
-    return plan.submit(run, listing)
+    run = plan.submit(run, listing)
+    unsent.forget(request)  # only now, since a run can be refused
+    return run
 
 
 def pasted(request: HttpRequest, text: str) -> Listing:

@@ -1,12 +1,17 @@
-"""Text that was in the form but was not checked, kept until its owner comes back to it.
+"""Text that was in the form but was not checked, kept until it is submitted or replaced, or expires.
 
 It can run to megabytes, and a session is read for every page. So it has a short-lived session record to itself, and the
 browser's session holds only that record's key.
 """
 
 from datetime import timedelta
+from typing import Any
 
+from allauth.account.signals import user_signed_up
+from django.contrib.auth import SESSION_KEY, user_logged_in
+from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.sessions.backends.db import SessionStore
+from django.dispatch import receiver
 from django.http import HttpRequest
 
 from billing import counters
@@ -29,20 +34,33 @@ def keep(request: HttpRequest, text: str) -> bool:
     forget(request)
     record = SessionStore()
     record["text"] = text
+    if request.user.is_authenticated:
+        mark_owner(record, request.user)
     record.set_expiry(KEPT_FOR)
     record.create()
     request.session[KEY] = record.session_key
     return True
 
 
+def mark_owner(record: SessionStore, user: AbstractBaseUser) -> None:
+    """Deleting an account deletes the sessions that have its id.
+
+    The id alone signs nobody in: Django also needs a backend and a password's hash, which this record never has.
+    """
+    record[SESSION_KEY] = str(user.pk)
+
+
+@receiver([user_signed_up, user_logged_in])
+def claim(request: HttpRequest, user: AbstractBaseUser, **kwargs: Any) -> None:
+    """What a visitor left becomes their account's."""
+    record = SessionStore(request.session.get(KEY))
+    if "text" in record:
+        mark_owner(record, user)
+        record.save()
+
+
 def recall(request: HttpRequest) -> str:
-    """A visitor's text stays kept, since they may yet sign up. A user gets it once."""
-    if KEY not in request.session:
-        return ""
-    text = SessionStore(request.session[KEY]).get("text", "")
-    if request.user.is_authenticated:
-        forget(request)
-    return text
+    return SessionStore(request.session.get(KEY)).get("text", "")
 
 
 def forget(request: HttpRequest) -> None:
