@@ -10,7 +10,7 @@ from tests.numbers import numbers
 from tests.registers import delimited
 from verify import gstin
 from verify.intake.files import read_file
-from verify.intake.numbers import read_numbers
+from verify.intake.numbers import PASSED_OVER, read_numbers
 from verify.intake.paste import read_paste
 
 A, B, C = numbers(3)
@@ -106,6 +106,38 @@ def test_a_piece_of_a_number_is_a_row(read, meant):
     assert reading(read(f"{A}, {meant}, {B}")) == [A, "invalid", B]
 
 
+@everywhere
+@pytest.mark.parametrize("separator", [", ", " ", "\t"])
+@pytest.mark.parametrize("meant", ["27ZZXCA241A1O", "27ZXCA3818AWZJ", "27ZZXCA3F61AYZF", "27ZZXCAXXXXXXXX", "27ZZXCA"])
+def test_a_number_with_several_slips_is_a_row(read, meant, separator):
+    assert reading(read(separator.join([A, meant]))) == [A, "invalid"]
+    assert reading(read(separator.join([A, meant, B]))) == [A, "invalid", B]
+
+
+def slipped(number, slips, chance):
+    keys = list(number)
+    for _ in range(slips):
+        place = chance.randrange(len(keys) - 1)
+        first, second = keys[place : place + 2]
+        other = chance.choice(gstin.ALPHABET)
+        keys[place : place + 2] = chance.choice([[other, second], [second], [other, first, second], [second, first]])
+    return "".join(keys)
+
+
+@pytest.mark.parametrize("separator", [", ", " ", "\t"])
+@pytest.mark.parametrize("slips", [1, 2, 3])
+def test_a_number_with_random_slips_is_nearly_always_a_row_and_never_unseen(slips, separator):
+    chance = random.Random(slips)
+    only_counted = 0
+    for _ in range(400):
+        text = separator.join([A, slipped(invented(chance), slips, chance), B])
+        rows = reading(pasted(text))
+        if len(rows) != 3:
+            assert (rows, left_out(text)) == ([A, B], {PASSED_OVER: 1}), text
+            only_counted += 1
+    assert only_counted <= {1: 0, 2: 4, 3: 8}[slips]
+
+
 def test_the_word_after_a_number_that_was_cut_short_does_not_complete_it():
     cut = next(number[:12] for number in numbers(200) if gstin.is_valid(number[:12] + "AND"))
     assert reading(pasted(f"{cut} and {B}")) == ["invalid", B]
@@ -122,6 +154,9 @@ def test_a_mistyped_number_that_lost_the_spaces_around_it():
     [
         *("INV/2026-27/00123", "2526MUM00123A", "24INVMH00001234", "26SALES0012", "GST/2026/0012", "MH12AB1234"),
         *("+91 98765 43210", "9876543210", "123456789012345", "HDFC0001234", "U12345MH2000PTC123456"),
+        *("27INV2026A001", "25DELHI001234", "SALES2026A001", "INV2026A00123", "FY2627INV0042", "TI2627MH0012A"),
+        *("SBIN226307123456", "N307261234567890", "HDFCR52026110312345678", "AXISP00123456789", "ICICN26307A12345"),
+        *("DL01CAB1234", "22BH1234AA", "BARB0VJMUMB", "L17110MH1973PLC019786", "UDYAM-MH-12-0001234", "12MONTHS"),
         *("Rs 1,18,000.00", "GST 18000", "10 boxes 1200 Rs 50", "12 March 2026 INV001", "12-April-2026 A123"),
         *("A1 Global Solutions", "21st Century Steels", "3M India Ltd", "Plot 12 Noida 201301 UP"),
         *(A[2:12], "PAN ZZZCB7777A", "a5c12df0e9b34abcde1234f1d07788aa" * 2),
@@ -221,6 +256,65 @@ def test_a_pasted_number_is_checked_wherever_it_stands(rows, expected):
     assert reading(pasted(columns(*rows))) == expected
 
 
+@pytest.mark.parametrize("read", [pasted, saved_as_text])
+@pytest.mark.parametrize("line, expected", [("27ZZXCA3F61AYZF", "invalid"), (C, C), (f"see {C}", C)])
+def test_a_line_too_short_to_reach_the_gstin_column_is_one_row(read, line, expected):
+    assert reading(read(f"Sr\tGSTIN\n1\t{A}\n2\t{B}\n{line}")) == [A, B, expected]
+
+
+def test_a_short_pasted_line_with_no_number_is_blank_only_if_it_says_so():
+    text = columns(("Sr", "Name", "GSTIN"), ("1", "a", A), ("27ABC",), ("Porter", "NA"), ("4", "Cart", ""))
+    assert reading(pasted(text)) == [A, "invalid", "blank", "blank"]
+
+
+@pytest.mark.parametrize("read", [pasted, saved_as_text])
+def test_a_total_is_left_out_only_if_its_number_is_checked_on_another_row(read):
+    mistyped = "27ZZXCA1B21A1Z0"
+    text = columns(
+        ("GSTIN", "Invoice No", "IGST"),
+        (A, "1-Total", "5"),
+        (A, "1", "5"),
+        (B, "2-Total", "7"),
+        (B, "3-Total", "7"),
+        ("", "4", "9"),
+        (f"{C} Total", "", "9"),
+        (mistyped, "5", "2"),
+        (f"{mistyped} Total", "", "2"),
+        (A[:14], "6-Total", "3"),
+    )
+    items = read(text)
+    assert reading(items) == [A, B, "blank", C, "invalid", "invalid"]
+    assert [item.tax for item in items] == [500, None, 900, None, 200, None]
+    assert items[1].tax_unread and "is a total" in items[1].notes
+    assert left_out(text) == {"heading": 1, "total": 3}
+
+
+@pytest.mark.parametrize("heading", ["Branch GSTIN", "Company", "Company GSTIN", "Original GSTIN"])
+def test_a_further_column_that_could_be_a_supplier_s_is_checked_once_for_each_number(heading):
+    text = columns(("Name", "GSTIN", heading), ("a", A, B), ("b", "NA", C), ("a", A, B))
+    assert reading(pasted(text)) == [A, B, "blank", C, A]
+    assert left_out(text) == {"heading": 1, "repeat of a GSTIN in another column": 1}
+
+
+@pytest.mark.parametrize("heading", ["Our GSTIN", "Buyer GSTIN", "Transporter GSTIN", "E-Commerce GSTIN"])
+def test_a_further_column_that_is_plainly_someone_else_s_is_counted(heading):
+    text = columns(("Name", "Supplier GSTIN", heading), ("a", A, B), ("b", "NA", C))
+    assert reading(pasted(text)) == [A, "blank"]
+    assert left_out(text) == {"heading": 1, "GSTIN in another column": 2}
+
+
+@pytest.mark.parametrize("remark", ["GSTIN verified2026", "GST No 12/03/2026", "GST No 12345678 old"])
+def test_a_remark_that_mentions_gstins_raises_no_alarm(remark):
+    heading = ("Name", "GSTIN", "Remarks")
+    assert reading(pasted(columns(heading, ("a", A, remark), ("b", B, "GSTIN updated2026")))) == [A, B]
+    assert reading(pasted(columns(heading, ("a", A, remark), ("b", B, f"now bills from {C}")))) == [A, B, C]
+    assert reading(pasted(columns(("a", A, "GSTIN verified2026"), ("b", B, "GST No 12/03/2026")))) == [A, B]
+
+
+def test_a_label_counts_in_the_gstin_column():
+    assert reading(pasted(columns(("Name", "GSTIN"), ("a", f"{A}, GSTIN: 27AB12345")))) == [A, "invalid"]
+
+
 def test_a_second_column_s_number_is_not_judged_by_the_first_one_s_name_and_tax():
     first, second = pasted(columns(("Name", "GSTIN", "IGST", "Other GSTIN"), ("Zephyr Looms", A, "9", B)))
     assert [(item.name, item.tax) for item in (first, second)] == [("Zephyr Looms", 900), ("", None)]
@@ -231,7 +325,13 @@ def test_a_second_column_s_number_is_not_judged_by_the_first_one_s_name_and_tax(
     [
         (f"{A}\n{B}", [A, B], {}),
         (f"Supplier GST No.\n{A}\nSupplier GST No.\n{B}", [A, B], {"heading": 2}),
-        (f"{A}, 27AB, {B}", [A, B], {"other text on a line of several numbers": 1}),
+        (f"{A}, pending, {B}", [A, B], {"other text on a line of several numbers": 1}),
+        (f"{A}, 27AB, {B}", [A, B], {PASSED_OVER: 1}),
+        (f"1. Zephyr Looms, GSTIN: {A}", [A], {}),
+        (f"{A} 27AB INV/26-27/001\n27AB", [A, "invalid"], {PASSED_OVER: 2}),
+        (f"a\t{A}\t27AB\nb\t{B}\tpaid\nc\tNA\tX1\nd\t27AB\tpaid", [A, B, "blank", "invalid"], {PASSED_OVER: 2}),
+        (f"GSTIN\tInvoice No\n{A} or 27AB\tX1", [A], {"heading": 1, PASSED_OVER: 1}),
+        (f"GSTIN: {A} 27AB\nName\tGSTIN\nb\t{B}", [A, B], {"heading": 1, PASSED_OVER: 1}),
         (f"November\nName\tGSTIN\na\t{A}", [A], {"line above the headings": 1, "heading": 1}),
         (f"Supplier GSTIN\tOur GSTIN\n{A}\t{C}\n{B}\t{C}", [A, B], {"heading": 1, "GSTIN in another column": 2}),
     ],

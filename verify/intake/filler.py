@@ -7,7 +7,7 @@ from verify.intake.cells import Cell, is_empty, text
 from verify.intake.header import filled
 from verify.intake.items import Item
 from verify.intake.layout import Table, joined
-from verify.intake.numbers import holds_number
+from verify.intake.numbers import find_numbers
 
 TOTAL = re.compile(
     r"\W*(?:(?:grand|sub|net|page)\W*)?totals?\b(?:\W*| (?:for|of) .*)|(?:opening|closing) balance", re.I
@@ -41,7 +41,7 @@ class Filler:
             return ""
         if joined(row) in self.above:
             return "repeated heading"
-        if item.gstin or holds_number(item.input):
+        if item.gstin or find_numbers(item.input):
             subtotal = TOTAL.fullmatch(item.name) or item.input.lower().endswith(" total")
             return "total" if subtotal and undated and item.tax is not None else ""
         words = filled(row)

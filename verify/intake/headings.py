@@ -43,7 +43,9 @@ ANY_FIELD = re.compile("|".join(one for fields in FIELDS.values() for patterns i
 ORIGINALS = {"original_invoice": rf"original .*{NUMBER}", "original_date": r"original .*date"}
 SUBHEADING = re.compile(rf"rate|%|amount|amt|name|{NUMBER}|date|value")
 GSTIN = re.compile(r"(?<!no )\b(?:gstin|gstn|ctin|gst ?(?:in|no|num|number|id|identification|reg\w*))s?\b|^gst$")
-NOT_THE_PARTY = re.compile(r"\b(?:e ?comm\w*|eco|operator|our|own|my|company|branch|transporter|original)\b")
+SOMEONE_ELSE = re.compile(r"\b(?:e ?comm\w*|eco|operator|our|own|my|transporter)\b")
+# Enough to prefer another column, though a company or a branch could also be the supplier's.
+NOT_THE_PARTY = re.compile(rf"{SOMEONE_ELSE.pattern}|\b(?:company|branch|original)\b")
 SUPPLIER = re.compile(r"\b(?:supplier|vendor|party|seller)")
 CUSTOMER = re.compile(r"\b(?:recipient|receiver|customer|buyer)")
 # In a table's name, or the heading of its GSTIN column.

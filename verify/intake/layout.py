@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from verify.intake import header, headings
 from verify.intake.cells import Cell, Sheet, text
-from verify.intake.numbers import holds_number, read_numbers
+from verify.intake.numbers import holds_number, holds_only_numbers, read_numbers
 
 SAMPLE = 1000
 MAX_TABLES = 30  # on one sheet
@@ -21,7 +21,7 @@ class Table:
     columns: headings.Columns = field(default_factory=dict)
     gstin_columns: list[int] = field(default_factory=list)  # the likeliest first
     own_gstin: str = ""
-    full_columns: list[int] = field(default_factory=list)  # those with a GSTIN in at least half of the rows
+    full_columns: list[int] = field(default_factory=list)  # those with just a GSTIN in at least half of the rows
 
     @property
     def names(self) -> list[str]:
@@ -97,7 +97,7 @@ def owner_of(table: Table, rows: list[list[Cell]]) -> str:
 
 def full_columns(rows: list[list[Cell]]) -> list[int]:
     sample = rows[:: len(rows) // 100 + 1]
-    counts = Counter(place for row in sample for place, cell in enumerate(row) if holds_number(cell))
+    counts = Counter(place for row in sample for place, cell in enumerate(row) if holds_only_numbers(text(cell)))
     return sorted(place for place, count in counts.items() if 2 * count >= len(sample))
 
 

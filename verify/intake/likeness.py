@@ -13,6 +13,8 @@ from verify import gstin
 
 SHORTEST = 8
 LONGEST = 18
+MOST_SLIPS = 3
+NEARLY_WHOLE = 15 - MOST_SLIPS  # characters
 
 # A shape has 9 for each digit and A for each letter. The check character can be either.
 TO_SHAPE = str.maketrans(string.digits + string.ascii_uppercase, "9" * 10 + "A" * 26)
@@ -21,10 +23,14 @@ SERIAL = "9999AAA99999AA"
 # Nearly every GSTIN ends like "A1Z5", and hardly anything else does.
 REGULAR_ENDING = re.compile(r"(?:[A-Z][0-9]|[0-9OIL].[IL])Z.{0,2}$|[0-9][A-Z]?Z.$")
 SERIAL_ENDING = re.compile(r"[0-9](?:UN|ON|NR|OS).?$")
-# One end of a number. The fourth letter of a PAN says what its holder is, so it is one of few.
+# A state code and a PAN's letters. The fourth of them says what its holder is, so it is one of few.
+BEGINNING = re.compile("[0-9]{2}[A-Z]{3}[ABCFGHJLPT][A-Z]")
+# One end of a number.
 FRAGMENT = re.compile(
-    rf"[0-9]{{2}}[A-Z]{{3}}[ABCFGHJLPT][A-Z][0-9]{{1,4}}|[0-9]{{1,2}}{gstin.PAN}[0-9]?|[A-Z]{{0,5}}[0-9]{{4}}[A-Z][0-9]Z."
+    rf"{BEGINNING.pattern}[0-9]{{1,4}}|[0-9]{{1,2}}{gstin.PAN}[0-9]?|[A-Z]{{0,5}}[0-9]{{4}}[A-Z][0-9]Z."
 )
+# Invoice numbers and bank references end like this, and a GSTIN does not.
+RUNNING_NUMBER = re.compile("[0-9]{3}$")
 # "12 March 2026 A1" has the very shape of a GSTIN.
 MONTHS = {name.upper() for name in calendar.month_name[1:]}
 
@@ -63,6 +69,15 @@ def rank(words: list[str]) -> int | None:
     if not prose and FRAGMENT.fullmatch(text):
         return PIECE
     return None
+
+
+def is_rough_attempt(word: str) -> bool:
+    """One unbroken word of about the right length is seldom anything else, so it is allowed more slips."""
+    if not NEARLY_WHOLE <= len(word) <= LONGEST or RUNNING_NUMBER.search(word):
+        return False
+    if BEGINNING.match(word):
+        return True
+    return edits(word, gstin.as_regular(word)) <= MOST_SLIPS
 
 
 def belong_together(words: list[str]) -> bool:

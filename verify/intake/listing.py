@@ -7,8 +7,9 @@ from typing import Any
 from verify.intake import headings
 from verify.intake.cells import Sheet
 from verify.intake.header import has_number
-from verify.intake.items import MAX_ROWS, Listing, Refused, Unreadable, too_many_rows
+from verify.intake.items import MAX_ROWS, Item, Listing, Refused, Unreadable, too_many_rows
 from verify.intake.layout import Table, tables_on
+from verify.intake.scan import scan
 from verify.intake.table import Line, read_table
 from verify.text import one_line
 
@@ -54,7 +55,7 @@ def read_sheets(sheets: list[Sheet], choices: Choices) -> Listing:
                 lines.append(line)
                 if len(lines) > 2 * MAX_ROWS:
                     raise too_many_rows()
-    keep(listing, lines, left_out)
+    keep(listing, without_totals(lines, left_out), left_out)
     if not listing.items:
         raise Refused("No rows are left with those choices. Tick at least one sheet.") if choices else empty(tables)
     return listing
@@ -110,12 +111,34 @@ def heading(path: list[str]) -> str:
     return one_line(" ".join(groups + path[-1:]), 100)
 
 
+def number_in(item: Item) -> str:
+    """Valid or mistyped, without the words around it."""
+    return item.gstin or "".join(scan(item.input).numbers)
+
+
+def without_totals(lines: list[Line], left_out: list[Counter[str]]) -> list[Line]:
+    """A total stays if its number would otherwise go unchecked."""
+    if not any(line.is_total for line in lines):
+        return lines
+    checked = {number_in(line.item) for line in lines if not line.is_total}
+    kept = []
+    for line in lines:
+        if line.is_total:
+            number = number_in(line.item)
+            if number in checked:
+                left_out[line.item.sheet]["total"] += 1
+                continue
+            checked.add(number)
+        kept.append(line)
+    return kept
+
+
 def keep(listing: Listing, lines: list[Line], left_out: list[Counter[str]]) -> None:
     amended = {line.amends for line in lines if line.amends and line.item.gstin}
     # If every row has the number in the title, the title names the supplier and not the owner.
     if all(line.item.gstin == listing.own_gstin for line in lines):
         listing.own_gstin = ""
-    for item, document, amends in lines:
+    for item, document, amends, _ in lines:
         if item.gstin and item.gstin == listing.own_gstin:
             left_out[item.sheet]["row with your own GSTIN"] += 1
         elif document and not amends and (document in amended or (*document[:3], None) in amended):

@@ -7,8 +7,8 @@ from verify.intake import header, headings
 from verify.intake.delimited import DELIMITERS, read_delimited
 from verify.intake.items import MAX_ROWS, Item, Listing, Unreadable, too_many_rows
 from verify.intake.listing import read_sheets
-from verify.intake.numbers import DIGIT, read_numbers
-from verify.intake.scan import plain, scan
+from verify.intake.numbers import DIGIT, PASSED_OVER, read_text, without_number
+from verify.intake.scan import plain
 
 MAX_CHARACTERS = MAX_ROWS * 400
 
@@ -57,12 +57,14 @@ def read_lines(lines: list[str]) -> Listing:
         if line == heading:
             left_out["heading"] += 1
             continue
-        found = read_numbers(line)
-        items += found
+        reading = read_text(line)
+        items += reading.items or [without_number(line)]
         if len(items) > MAX_ROWS:
             raise too_many_rows()
+        if reading.items and reading.passed_over:
+            left_out[PASSED_OVER] += reading.passed_over
         # A line with one number is kept whole, as its row's input.
-        if len(found) > 1 and scan(line).other_words:
+        if len(reading.items) > 1 and reading.plain_words:
             left_out["other text on a line of several numbers"] += 1
     if not left_out:
         return Listing(items)

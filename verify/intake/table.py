@@ -11,11 +11,10 @@ from verify.gstin import PAN
 from verify.intake import cells, headings
 from verify.intake.cells import Cell, is_empty, text
 from verify.intake.filler import Filler
-from verify.intake.header import has_number
 from verify.intake.items import Item
 from verify.intake.kinds import readers_for, with_types
 from verify.intake.layout import Table, joined
-from verify.intake.numbers import find_numbers
+from verify.intake.numbers import PASSED_OVER, find_numbers, read_text
 from verify.intake.picker import Picker
 from verify.text import one_line
 
@@ -29,13 +28,14 @@ class Line(NamedTuple):
     item: Item
     document: Document | None = None
     amends: Document | None = None
+    is_total: bool = False  # it stays only if no other row has its number
 
 
 def read_table(table: Table, index: int, left_out: Counter[str]) -> Iterator[Line]:
     for line, item in above_the_rows(table, left_out):
         yield Line(replace(item, sheet=index, line=line))
     place = {field: places[0] for field, places in table.columns.items() if places}
-    picker = Picker(table)
+    picker = Picker(table, left_out)
     filler = Filler(table)
     readers = readers_for(table)
     reduces = reducing_types(table)
@@ -44,7 +44,7 @@ def read_table(table: Table, index: int, left_out: Counter[str]) -> Iterator[Lin
     distributed = any(map(headings.DISTRIBUTOR.search, [headings.plain(table.sheet.name), table.name_of("gstin")]))
     for line, row in table.sheet.rows[table.start :]:
         value = {field: row[at] for field, at in place.items() if at < len(row)}
-        items, shifted = picker.party_numbers(line, row, shifted=line in overflowing)
+        items, shifted, whole = picker.party_numbers(line, row, overflows=line in overflowing)
         first = items[0]
         negative = bool(reduces.search(text(value.get("type"))))
         if shifted:
@@ -53,7 +53,11 @@ def read_table(table: Table, index: int, left_out: Counter[str]) -> Iterator[Lin
         else:
             read_fields(first, value)
             read_tax(first, [row[at] for at in table.columns.get("tax", ()) if at < len(row)], negative)
-        if why := filler.why(first, row, value):
+        why = filler.why(first, row, value)
+        if why == "total" and find_numbers(first.input):
+            for item in items:
+                yield Line(from_a_total(item, index, line), is_total=True)
+        elif why:
             left_out[why] += 1
         else:
             if month_first and first.invoice_date and cells.in_figures(value["date"]):
@@ -68,9 +72,19 @@ def read_table(table: Table, index: int, left_out: Counter[str]) -> Iterator[Lin
             yield Line(first, (first.gstin, negative, first.invoice.upper(), first.invoice_date), amends)
             for other in items[1:]:
                 yield Line(on_the_same_line(first, other))
-        if line not in overflowing:  # such a row has been read whole
-            for other in picker.other_numbers(row, items, left_out):
+        if not whole:
+            for other in picker.other_numbers(row, items):
                 yield Line(replace(other, sheet=index, line=line))
+
+
+def from_a_total(item: Item, sheet: int, line: int) -> Item:
+    """Its tax may already be on the rows that it adds up, so it is not counted again."""
+    kept = replace(item, sheet=sheet, line=line)
+    if item.tax:
+        kept.tax = None
+        kept.tax_unread = True
+        kept.notes += "This row is a total, so its GSTIN was checked but its tax was not counted.\n"
+    return kept
 
 
 def on_the_same_line(first: Item, other: Item) -> Item:
@@ -83,13 +97,16 @@ def above_the_rows(table: Table, left_out: Counter[str]) -> Iterator[tuple[int, 
     """The numbers in a paste's title, with their lines. A file's are counted, but for its owner's."""
     pasted = table.sheet.pasted
     for line, row in table.sheet.rows[: table.top]:
-        for item in find_numbers(joined(row)):
+        reading = read_text(joined(row))
+        for item in reading.items:
             if pasted:
                 yield line, item
             elif item.fault or item.gstin != table.own_gstin:
                 left_out["GSTIN above the headings"] += 1
-        if pasted and not has_number(row):
+        if pasted and not reading.items:
             left_out["line above the headings"] += 1
+        elif pasted and reading.passed_over:
+            left_out[PASSED_OVER] += reading.passed_over
     if pasted and table.start:
         left_out["heading"] += table.start - table.top
 
