@@ -8,8 +8,9 @@ import pytest
 from freezegun import freeze_time
 
 from tests.filers import filed
-from tests.helpers import SAMPLES, balance, check, column, download, finish, member, run_at, upload
+from tests.helpers import SAMPLES, balance, check, column, download, finish, member, paste, run_at, upload
 from tests.numbers import numbers
+from verify.engine import means
 
 PUNCTUAL, STOPPED, SUSPENDED, SILENT = SUPPLIERS = numbers(4)
 
@@ -82,3 +83,21 @@ def test_credits_set_aside_for_an_unknown_number_go_to_the_next(provider):
     provider.unknown.add(PUNCTUAL)
     check(member("other@example.com", credits=1), [SUSPENDED])
     assert "".join(column(user, check(user, SUPPLIERS, filings="on"), "Credits")) == "0210"
+
+
+@pytest.mark.parametrize("recovers", [True, False])
+def test_a_run_that_is_short_of_credits_gets_through_an_outage(provider, settings, recovers):
+    settings.PROVIDER_PATIENCE = 30 if recovers else 2
+    provider.fault = lambda gstin: None if recovers and provider.calls.total() > 6 else "500"
+    run = check(member(credits=10), numbers(30), filings="on")
+    assert run.credits == (10 if recovers else 0)
+
+
+def test_a_large_run_s_queue_is_not_read_again_for_each_call(provider, monkeypatch):
+    readings = []
+    last_affordable = means.last_affordable
+    monkeypatch.setattr(means, "last_affordable", lambda *asked: readings.append(1) or last_affordable(*asked))
+    run = paste(member(credits=1501), numbers(1000), filings="on")
+    known = {}
+    cut_offs = {means.cut_off(run, 0, known, now=1 + call / 100) for call in range(100)}
+    assert (cut_offs, len(readings)) == ({1500}, 1)

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from billing import counters, sql
-from verify.engine import endings, health, order, pace, snapshots
+from verify.engine import endings, health, means, pace, snapshots
 from verify.engine.calls import Call, Claim, Source
 from verify.models import Run
 from verify.registry.answers import FILINGS, REGISTRATION, Ask
@@ -26,6 +26,7 @@ class Turns:
         self.served: dict[str | int, int] = {}
         self.flying = Counter[str | int]()
         self.calls: dict[str, set[str]] = {}
+        self.cut_offs: dict[int, means.CutOff] = {}
 
     def read(self, runs: dict[int, Run]) -> None:
         self.flying, self.calls = Counter(), defaultdict(set)
@@ -36,6 +37,7 @@ class Turns:
             self.flying[run_id] += count
         for run in runs.values():
             self.flying[run.payer.key] += self.flying[run.pk]
+        self.cut_offs = {pk: cut_off for pk, cut_off in self.cut_offs.items() if pk in runs}
         self.served = {key: turn for key, turn in self.served.items() if key in self.flying or key in runs}
 
     def order(self, run: Run) -> tuple[int, ...]:
@@ -62,14 +64,12 @@ def claim(dispatcher: str, source: Source, runs: list[Run], turns: Turns, now: f
         left = 0 if run.stop else run.pending - turns.flying[run.pk]
         small_run = left if run.asked <= pace.SMALL_RUN else 0
         room = pace.room(provider, adapter, kind, now, small_run)
-        if left > 0 and not room and adapter.calls_for[kind] > 1 and next_up(run, kind, source, 1, now):
+        if left > 0 and not room and adapter.calls_for[kind] > 1 and next_up(run, kind, source, 1, turns, now):
             break  # it is this run's turn, so let room build up; single calls would take it as it came
-        lookups = next_up(run, kind, source, wanted, now) if (wanted := min(share, left, room)) > 0 else []
+        lookups = next_up(run, kind, source, wanted, turns, now) if (wanted := min(share, left, room)) > 0 else []
         fresh = endings.take_cached(run, lookups)  # nobody else can claim them now, so this reading is final
-        wanting = len(fresh)
-        fresh = order.within_means(run, fresh, turns.flying[run.pk]) if fresh else []
-        hold_ids = reserve(run, len(fresh), turns) if wanting else []
-        if len(lookups) < share or len(hold_ids) < wanting:
+        hold_ids = reserve(run, len(fresh), turns) if fresh else []
+        if len(lookups) < share or len(hold_ids) < len(fresh):
             queues.remove((run, kind))
         if hold_ids:
             flights = [
@@ -84,15 +84,16 @@ def claim(dispatcher: str, source: Source, runs: list[Run], turns: Turns, now: f
     return [Call(provider.name, now, claims) for claims in sql.chunks(taken, chunk)]
 
 
-def next_up(run: Run, kind: str, source: Source, count: int, now: float) -> list[endings.Waiting]:
+def next_up(run: Run, kind: str, source: Source, count: int, turns: Turns, now: float) -> list[endings.Waiting]:
     name = source.provider.name
     # The numbers at the head of a list may be what got the provider rested, so every other probe is at random.
     rests = source.provider.rests
-    sort = "priority" if not rests else "attempts, priority" if rests % 2 else "attempts, RANDOM()"
+    order = "priority" if not rests else "attempts, priority" if rests % 2 else "attempts, RANDOM()"
+    cut_off = means.cut_off(run, turns.flying[run.pk], turns.cut_offs, now)
     return endings.waiting(
-        "run_id = %s AND kind = %s AND retry_at <= %s AND refused_by NOT LIKE %s "
-        f"AND NOT (failed_by = %s AND retry_at > %s) AND {endings.NOT_FLYING} ORDER BY {sort} LIMIT %s",
-        *(run.pk, kind, now, f"%<{name}>%", name, now - HEAD_START, count),
+        "run_id = %s AND kind = %s AND priority <= %s AND retry_at <= %s AND refused_by NOT LIKE %s "
+        f"AND NOT (failed_by = %s AND retry_at > %s) AND {endings.NOT_FLYING} ORDER BY {order} LIMIT %s",
+        *(run.pk, kind, cut_off, now, f"%<{name}>%", name, now - HEAD_START, count),
     )
 
 

@@ -31,7 +31,6 @@ class Waiting(NamedTuple):
     attempts: int
     refused_by: str
     turned_away: int
-    priority: int
 
 
 class Ending(NamedTuple):

@@ -94,7 +94,7 @@ def twin_of(run: Run) -> Run | None:
 
 def most_it_costs(run: Run, items: list[Item], terms: Terms) -> int:
     pending = Counter(kind for (_, kind), pin in all_pins(run, items, terms).items() if pin.state == PENDING)
-    return pending[REGISTRATION] * (2 if run.with_filings else 1) + pending[FILINGS]
+    return pending[REGISTRATION] * run.most_for_each + pending[FILINGS]
 
 
 def lookups_for(run: Run, pins: dict[Key, Pin], seen: dict[int | None, Seen], terms: Terms) -> list[rows.Asked]:

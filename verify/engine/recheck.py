@@ -24,10 +24,6 @@ def still_stale(run: Run) -> QuerySet[Row]:
     return run.rows.filter(~Exists(lately.filter(gstin=OuterRef("gstin"))), stale=True)
 
 
-def most_for_each(run: Run) -> int:
-    return 2 if run.with_filings else 1
-
-
 def recheck(parent: Run, gstins: Collection[str], run: Run) -> Run:
     """`run` says who is asking, and may carry the cost that they were shown as its cap."""
     asked = set(gstins)
@@ -51,7 +47,7 @@ def recheck(parent: Run, gstins: Collection[str], run: Run) -> Run:
     run.origin = Run.Origin.RECHECK
     run.title = parent.title
     run.with_filings = parent.with_filings
-    most = len(asked) * most_for_each(parent)
+    most = len(asked) * parent.most_for_each
     run.credit_cap = most if run.credit_cap is None else min(most, run.credit_cap)
     items = [row.item for row in rows.every(parent)]
     listing = Listing(items, parent.sheets, parent.own_gstin, parent.customers, parent.from_portal)

@@ -95,6 +95,11 @@ class Run(models.Model):
         return Credits(self.account_id) if self.account_id else Quota(self.address)
 
     @property
+    def most_for_each(self) -> int:
+        """What one supplier can cost: its registration, and perhaps its filing history."""
+        return 2 if self.with_filings else 1
+
+    @property
     def unit(self) -> str:
         """What it is paid in."""
         return "credit" if self.account_id else "lookup"

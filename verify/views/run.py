@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 
 from billing import sql
 from verify import verdicts
-from verify.engine import recheck, rows
+from verify.engine import rows
 from verify.findings import OUTCOMES
 from verify.models import Run
 from verify.views import summary
@@ -97,7 +97,6 @@ def row_page(request: HttpRequest, key: str, position: str) -> HttpResponse:
     context: dict[str, Any] = {"run": run, "row": row}
     if "closed" not in request.GET:
         context["opened"] = True
-        context["most_for_row"] = recheck.most_for_each(run)
         if (finding := row.finding) and finding.record:
             histories = [finding.history] if finding.history else []
             context |= full_record(row.item.gstin, finding.record, histories, run.started_at)

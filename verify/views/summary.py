@@ -50,5 +50,5 @@ def next_steps(run: Run) -> dict[str, Any]:
     context["rechecks"] = list(run.rechecks.defer("sheets").order_by("-created_at")[:RECHECKS_SHOWN])
     if run.tally.get("stale"):
         context["stale"] = recheck.still_stale(run).count()
-        context["most_for_stale"] = context["stale"] * recheck.most_for_each(run)
+        context["most_for_stale"] = context["stale"] * run.most_for_each
     return context
