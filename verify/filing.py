@@ -10,6 +10,8 @@ from verify.history import History, first_day, month_of, quarter_of
 
 ON_TIME, LATE, OVERDUE, NOT_DUE = "on time", "late", "overdue", "not due"
 IN_DOUBT = "in doubt"  # absent and past its date, but there is reason to think that it is no default
+# Why a return is in doubt.
+GAP, NEW_REGISTRATION, FREQUENCY = "gap", "new registration", "frequency"
 FORMS = {"GSTR1": "GSTR-1", "GSTR3B": "GSTR-3B", "CMP08": "CMP-08"}
 NO_RETURNS = ("isd", "input service", "tds", "tcs", "deduct", "collect", "non resident", "non-resident", "uin")
 SCHEME_BEGAN = month_of(date(2021, 1, 1))  # before it, frequencies and due dates followed other rules
@@ -32,11 +34,15 @@ class Return(NamedTuple):
     due: date
     filed: date | None
     standing: str
+    doubt: str = ""
 
     @property
     def period(self) -> str:
-        end = f"{first_day(self.last):%b %Y}"
-        return end if self.first == self.last else f"{first_day(self.first):%b}–{end}"
+        start = first_day(self.first)
+        end = first_day(self.last)
+        if start == end:
+            return f"{end:%b %Y}"
+        return f"{start:%b}–{end:%b %Y}" if start.year == end.year else f"{start:%b %Y}–{end:%b %Y}"
 
     @property
     def missed(self) -> bool:
@@ -64,8 +70,9 @@ def due_date(form: str, month: int, quarterly: bool, state: int, extensions: Ext
 
 def returns(gstin: str, record: Seen, filings: Seen, extensions: Extensions) -> list[Return]:
     """Every return that the history shows filed or can show was owed, as it stood on the day it was fetched."""
-    history = History(filings.history or {}, record.registered_on)
+    history = History(filings.history or {}, record.registered_on, filings.checked_on)
     today = filings.checked_on
+    state = int(gstin[:2])
     required = forms_required(gstin, record)
     found = []
     for form in FORMS:
@@ -73,20 +80,26 @@ def returns(gstin: str, record: Seen, filings: Seen, extensions: Extensions) -> 
         last_filed = max(history.months_filed(form), default=0)
         of_form = []
         for first, last, quarterly in periods(form, owed, history):
-            due = due_date(form, last, quarterly, int(gstin[:2]), extensions)
+            due = due_date(form, last, quarterly, state, extensions)
             filed = history.filed.get((form, last))
-            of_form.append(Return(form, first, last, due, filed, standing(due, filed, today, last < last_filed)))
+            one = Return(form, first, last, due, filed, standing(due, filed, today))
+            if one.standing == OVERDUE and last < last_filed:
+                # The portal takes returns only in order, so a gap may be the history's fault and not the supplier's.
+                one = one._replace(standing=IN_DOUBT, doubt=GAP)
+            elif one.standing == NOT_DUE and form != "CMP08" and not history.quarterly:
+                # Nothing shows how often it files, and a monthly filer may be late by now.
+                first_unfiled = max(first, owed.start, last_filed + 1)
+                if today > due_date(form, first_unfiled, False, state, extensions):
+                    one = one._replace(standing=IN_DOUBT, doubt=FREQUENCY)
+            of_form.append(one)
         found += allow_for_a_late_grant(of_form, history)
     return found
 
 
-def standing(due: date, filed: date | None, today: date, later_one_filed: bool) -> str:
+def standing(due: date, filed: date | None, today: date) -> str:
     if filed:
         return LATE if filed > due else ON_TIME
-    if today <= due:
-        return NOT_DUE
-    # The portal takes returns only in order, so a gap may be the history's fault and not the supplier's.
-    return IN_DOUBT if later_one_filed else OVERDUE
+    return OVERDUE if today > due else NOT_DUE
 
 
 def months_owed(form: str, record: Seen, history: History, today: date) -> range:
@@ -108,10 +121,10 @@ def months_owed(form: str, record: Seen, history: History, today: date) -> range
 
 def first_return_month(history: History) -> int | None:
     """The month of a new registration's first return, if the history shows it."""
-    earliest = min((month for _, month in history.filed), default=None)
-    if earliest and history.registered <= earliest <= history.registered + GRANTED_WITHIN:
-        return earliest
-    return None
+    if not (history.filed and history.shows_registration):
+        return None
+    earliest = min(month for _, month in history.filed)
+    return earliest if 0 <= earliest - history.registered <= GRANTED_WITHIN else None
 
 
 def periods(form: str, owed: range, history: History) -> Iterator[Period]:
@@ -138,17 +151,13 @@ def allow_for_a_late_grant(of_form: list[Return], history: History) -> list[Retu
     late = [one for one in of_form if one.standing == OVERDUE]
     if history.filed or [one.last for one in late] != [history.registered]:
         return of_form
-    return [one._replace(standing=IN_DOUBT) if one in late else one for one in of_form]
-
-
-def overdue(gstin: str, record: Seen, filings: Seen, extensions: Extensions) -> list[Return]:
-    return [owed for owed in returns(gstin, record, filings, extensions) if owed.standing == OVERDUE]
+    return [one._replace(standing=IN_DOUBT, doubt=NEW_REGISTRATION) if one in late else one for one in of_form]
 
 
 def good_through(gstin: str, record: Seen, filings: Seen, extensions: Extensions) -> date | None:
-    """The next due date of a return that is not filed yet, or None if one is overdue already."""
+    """The next due date of a return that is not filed yet, or None if any day may bring news of a missing one."""
     owed = returns(gstin, record, filings, extensions)
-    if any(one.standing == OVERDUE for one in owed):
+    if any(one.standing == OVERDUE or one.doubt in (NEW_REGISTRATION, FREQUENCY) for one in owed):
         return None
     next_month = first_day(month_of(filings.checked_on) + 1) + timedelta(10)
     return min([next_month, *(one.due for one in owed if one.standing == NOT_DUE)])

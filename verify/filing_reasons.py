@@ -7,7 +7,13 @@ from verify.dates import financial_year, india_day, show
 from verify.findings import PENDING, WHY, Finding, Seen
 from verify.history import first_day, month_of
 from verify.intake.items import Item
-from verify.reasons import NOTE, PROBLEM, REVIEW, UNCHECKED, Context, Reason, Reasons
+from verify.reasons import NOTE, PROBLEM, REVIEW, UNCHECKED, Context, Reason, Reasons, faults_as_of
+
+DOUBTS = {
+    filing.GAP: ", though later ones are filed.",
+    filing.NEW_REGISTRATION: ". The registration is new, so that may go in its first return.",
+    filing.FREQUENCY: ". That is late unless the supplier files quarterly, which the history does not show.",
+}
 
 
 def reasons_for(row: Item, record: Seen, filings: Finding, context: Context) -> Reasons:
@@ -22,11 +28,8 @@ def reasons_for(row: Item, record: Seen, filings: Finding, context: Context) -> 
 
 def still_standing(row: Item, record: Seen, older: Seen | None, context: Context) -> Reasons:
     """What an older history held against the supplier counts until a newer one clears it."""
-    if older is None:
-        return
-    for reason in of_history(row, record, older, context):
-        if reason.level < UNCHECKED:
-            yield reason._replace(text=f"As of {show(older.checked_on)}: {reason.text}")
+    if older:
+        yield from faults_as_of(older, of_history(row, record, older, context))
 
 
 def of_history(row: Item, record: Seen, history: Seen, context: Context) -> Reasons:
@@ -35,6 +38,7 @@ def of_history(row: Item, record: Seen, history: Seen, context: Context) -> Reas
     # Under reverse charge the buyer pays the tax, so the credit does not rest on the supplier's return.
     if row.invoice_date and not row.reverse_charge:
         yield from of_invoice(row.invoice_date, returns, record, history, india_day(context.started_at))
+        yield from of_former_scheme(row, month_of(row.invoice_date), returns, record)
 
 
 def of_supplier(returns: list[filing.Return], history: Seen) -> Reasons:
@@ -45,19 +49,17 @@ def of_supplier(returns: list[filing.Return], history: Seen) -> Reasons:
         of_form = [one for one in returns if one.form == form]
         if overdue := [one for one in of_form if one.standing == filing.OVERDUE]:
             yield Reason(level, f"{label} is overdue for {filing.name_periods(overdue)}.")
-        if doubts := [one for one in of_form if one.standing == filing.IN_DOUBT and one.last >= recent]:
-            said = f"The history shows no {label} for {filing.name_periods(doubts)}"
-            if any(one.filed for one in of_form):
-                yield Reason(level, f"{said}, though later ones are filed.")
-            else:
-                yield Reason(level, f"{said}. The registration is new, so that may go in its first return.")
+        for doubt, explanation in DOUBTS.items():
+            if doubted := [one for one in of_form if one.doubt == doubt and one.last >= recent]:
+                yield Reason(level, f"The history shows no {label} for {filing.name_periods(doubted)}{explanation}")
 
 
 def of_invoice(invoiced: date, returns: list[filing.Return], record: Seen, history: Seen, today: date) -> Reasons:
     month = month_of(invoiced)
     own = next((one for one in returns if one.form == "GSTR3B" and one.covers(month)), None)
     if own is None:
-        yield from beyond_history(invoiced, record, history, today)
+        if not any(one.form == "CMP08" and one.covers(month) for one in returns):
+            yield from beyond_history(invoiced, returns, record, history, today)
         return
     # The credit is taken to be claimed in the invoice's own financial year.
     file_by = date(financial_year(invoiced) + 1, 9, 30)
@@ -78,6 +80,18 @@ def of_invoice(invoiced: date, returns: list[filing.Return], record: Seen, histo
         yield Reason(NOTE, f"{named} is not due until {show(own.due)}.")
 
 
+def of_former_scheme(row: Item, month: int, returns: list[filing.Return], record: Seen) -> Reasons:
+    """The registration shows only today's scheme. A CMP-08 shows that it was a composition dealer at the time."""
+    covering = [one for one in returns if one.covers(month)]
+    if record.composition or {one.form for one in covering} != {"CMP08"}:
+        return
+    said = f"It filed CMP-08 for {covering[0].period}, as a composition dealer"
+    if row.tax or row.tax_unread:
+        yield Reason(REVIEW, f"{said}, and so could not charge GST. Ask when it left the scheme.")
+    else:
+        yield Reason(NOTE, f"{said}, so its bills of that time carry no credit.")
+
+
 def rule_37a(file_by: date, reverse_by: date, fetched_on: date, today: date) -> str:
     if fetched_on <= file_by:
         return f"Unless it is filed by {show(file_by)}, Rule 37A has you reverse the credit by {show(reverse_by)}."
@@ -88,16 +102,18 @@ def rule_37a(file_by: date, reverse_by: date, fetched_on: date, today: date) -> 
     )
 
 
-def beyond_history(invoiced: date, record: Seen, history: Seen, today: date) -> Reasons:
+def beyond_history(invoiced: date, returns: list[filing.Return], record: Seen, history: Seen, today: date) -> Reasons:
     unregistered = invoiced < (record.registered_on or date.min)
     cancelled = record.cancelled and invoiced > (record.cancelled_on or date.max)
-    if unregistered or cancelled or record.composition:  # no GSTR-3B was owed, which the registration's reasons say
+    if unregistered or cancelled:  # no GSTR-3B was owed, which the registration's reasons say
         return
     month = month_of(invoiced)
     period = f"{first_day(month):%b %Y}"
     if month >= month_of(today):  # a cached history can be from the month before
-        yield Reason(NOTE, f"GSTR-3B for {period}, which covers this invoice, is not due yet.")
+        yield Reason(NOTE, f"The return for {period}, which covers this invoice, is not due yet.")
     elif month > month_of(history.checked_on):
         yield Reason(UNCHECKED, f"The filing history is from {show(history.checked_on)}, before this invoice's month.")
+    elif any(one.first < month for one in returns):
+        yield Reason(UNCHECKED, f"The filing history does not show which return was owed for {period}.")
     else:
         yield Reason(UNCHECKED, f"The filing history does not reach {period}, so this invoice's return is not checked.")

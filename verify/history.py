@@ -22,9 +22,11 @@ def quarter_of(month: int) -> int:
 
 
 class History:
-    def __init__(self, details: dict[str, Any], registered_on: date | None) -> None:
+    def __init__(self, details: dict[str, Any], registered_on: date | None, fetched_on: date) -> None:
         self.since = month_from(details["since"])
         self.registered = month_of(registered_on or date.min)
+        # Any provider is taken to reach back a year. A return is filed in the month after its own.
+        self.shows_registration = self.registered + 1 >= min(self.since, month_of(fetched_on) - 12)
         self.filed: dict[tuple[str, int], date] = {}
         for form, period, day in sorted(details["returns"], reverse=True):  # of two filings, the earlier counts
             self.filed[form, month_from(period)] = date.fromisoformat(day)

@@ -1,11 +1,12 @@
 """What a verdict is made of."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
 from verify import filing
+from verify.dates import show
 from verify.findings import Seen
 
 # Worst first, which is also the order of a problems-first page. A note changes no verdict.
@@ -20,6 +21,13 @@ class Reason(NamedTuple):
 
 
 Reasons = Iterator[Reason]
+
+
+def faults_as_of(older: Seen, reasons: Iterable[Reason]) -> Reasons:
+    """Those that count against a row, dated by the older answer that they rest on."""
+    for reason in reasons:
+        if reason.level < UNCHECKED:
+            yield reason._replace(text=f"As of {show(older.checked_on)}: {reason.text}")
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,13 @@ from verify import filing_reasons, gstin, names
 from verify.dates import financial_year, india_day, show
 from verify.findings import NOT_FOUND, PENDING, WHY, Finding, Seen
 from verify.intake.items import Item
-from verify.reasons import NONE, NOTE, OK, PROBLEM, REVIEW, UNCHECKED, Context, Reason, Reasons
+from verify.reasons import NONE, NOTE, OK, PROBLEM, REVIEW, UNCHECKED, Context, Reason, Reasons, faults_as_of
 from verify.text import counted, grouped, rupees
 
 WORDS = ("problem", "review", "unchecked", "ok", "")
 LABELS = ("Problem", "Review", "Unchecked", "No problem found", "No GSTIN")
 STALE_AFTER = timedelta(7)
+NO_SUCH_NUMBER = Reason(PROBLEM, "Not found in the GST registry.")
 
 
 class Verdict(NamedTuple):
@@ -83,7 +84,7 @@ def reasons_for(row: Item, finding: Finding | None, context: Context) -> Reasons
         if finding.filings and not context.customers:
             yield from filing_reasons.reasons_for(row, record, finding.filings, context)
     elif finding.state == NOT_FOUND:
-        yield Reason(PROBLEM, "Not found in the GST registry.")
+        yield NO_SUCH_NUMBER
     elif finding.state == PENDING:
         yield Reason(UNCHECKED, "")
     else:
@@ -112,13 +113,10 @@ def still_standing(row: Item, finding: Finding, context: Context) -> Reasons:
     older = finding.last_known
     if older is None:
         return
-    as_of = f"As of {show(older.checked_on)}"
     if not older.found:
-        yield Reason(PROBLEM, f"{as_of}: Not found in the GST registry.")
+        yield from faults_as_of(older, [NO_SUCH_NUMBER])
         return
-    for reason in of_record(row, older, None, context):
-        if reason.level < UNCHECKED:
-            yield reason._replace(text=f"{as_of}: {reason.text}")
+    yield from faults_as_of(older, of_record(row, older, None, context))
     if finding.filings:
         yield from filing_reasons.still_standing(row, older, finding.filings.last_known, context)
     yield Reason(NOTE, f"The older answer, from {show(older.checked_on)}, was “{older.status or 'no status'}”.")

@@ -28,8 +28,9 @@ def history(rows, today, quarterly=None):
 
 
 def overdue(rows, today, quarterly=None, gstin=PUNE, extensions=None, **record):
-    found = filing.overdue(gstin, RECORD._replace(**record), history(rows, today, quarterly), extensions or {})
-    return [(one.form, one.period) for one in found]
+    """Or in doubt, so that an empty list means no alarm of any kind."""
+    found = filing.returns(gstin, RECORD._replace(**record), history(rows, today, quarterly), extensions or {})
+    return [(one.form, one.period) for one in found if one.missed]
 
 
 @pytest.mark.parametrize(
@@ -59,11 +60,14 @@ def test_a_return_is_overdue_from_the_day_after_it_was_due():
 
 
 @pytest.mark.parametrize("gstin, due", [(PUNE, 22), (DELHI, 24)])
-def test_with_nothing_to_show_the_frequency_the_later_date_counts(gstin, due):
-    new = {"gstin": gstin, "registered_on": date(2026, 7, 1)}
-    assert overdue([], date(2026, 10, 13), **new) == []
-    assert overdue([], date(2026, 10, due), **new) == [("GSTR1", "Jul–Sep 2026")]
-    assert len(overdue([], date(2026, 10, due + 1), **new)) == 2
+def test_with_nothing_to_show_the_frequency_it_is_in_doubt_between_the_two_dates(gstin, due):
+    def standing(today):
+        registration = RECORD._replace(registered_on=date(2026, 7, 1))
+        found = filing.returns(gstin, registration, history([], today), {})
+        return next(one.standing for one in found if one.form == "GSTR3B")
+
+    days = [date(2026, 8, 20), date(2026, 8, 21), date(2026, 10, due), date(2026, 10, due + 1)]
+    assert list(map(standing, days)) == ["not due", "in doubt", "in doubt", "overdue"]
 
 
 def test_the_frequency_that_the_history_shows_carries_forward():
@@ -245,3 +249,29 @@ def test_an_older_history_speaks_only_for_returns_that_are_still_not_due(invoice
     older = Finding("cached", seen=history(filed(), date(2026, 12, 25), False))
     finding = Finding("charged", seen=RECORD._replace(checked_at=now), filings=older)
     assert WORDS[judge(Item(PUNE, PUNE, invoice_date=invoiced), finding, Context(now)).level] == word
+
+
+def test_the_edge_of_a_history_is_not_taken_for_a_first_return():
+    found = standings(filed(), date(2026, 12, 25), registered_on=date(2024, 12, 5))
+    assert next(iter(found)) == "Mar 2025"
+    stopped = [*filed(last=date(2025, 2, 1)), ("GSTR1", "032025", date(2025, 4, 11))]
+    word, reasons, _ = verdict(stopped, date(2027, 1, 4), date(2025, 1, 20), {"registered_on": date(2025, 1, 5)})
+    assert word == "review" and "does not reach Jan 2025" in reasons
+
+
+def test_a_first_return_that_spans_two_years_names_both():
+    assert "Dec 2025–Jan 2026" in standings(filed(date(2026, 1, 1)), date(2026, 3, 1), registered_on=date(2025, 12, 28))
+
+
+@pytest.mark.parametrize(
+    "invoiced, word", [(MAY, "unchecked"), (date(2024, 5, 5), "unchecked"), (date(2026, 5, 5), "ok")]
+)
+def test_a_composition_dealer_s_invoice_is_cleared_only_for_a_quarter_under_the_scheme(invoiced, word):
+    rows = filed(last=date(2025, 4, 1)) + filed(date(2026, 1, 1), days=[("CMP08", 18)], every=3)
+    assert verdict(rows, date(2027, 1, 4), invoiced, {"taxpayer_type": "Composition"})[0] == word
+
+
+def test_tax_charged_in_a_quarter_under_composition_is_to_review():
+    rows = filed(last=date(2026, 3, 1), days=[("CMP08", 18)], every=3) + filed(date(2026, 4, 1))
+    word, reasons, _ = verdict(rows, date(2027, 1, 4), tax=100)
+    assert word == "review" and "CMP-08 for Apr–Jun 2025" in reasons and "reach" not in reasons
