@@ -33,6 +33,7 @@ WHY = {
     "misses": "too many unknown numbers today. Resume tomorrow, or buy credits",
     "cancelled": "the run was cancelled",
     "signed_in": "you signed in while it was waiting",
+    "outdated": "the older filing history is out of date",
     "not_asked": "it was not part of this recheck",
     "time": "it could not be done in time",
     "window": "the API key's rate limit was reached",

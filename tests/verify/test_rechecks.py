@@ -124,3 +124,14 @@ def test_a_registration_that_comes_free_in_a_recheck_is_not_cleared_without_its_
     sandbox.fault = lambda gstin: None
     check(user, [FIRST])
     assert column(user, recheck(user, first, gstin=SECOND), "Verdict") == ["unchecked", "ok"]
+
+
+def test_an_expired_history_is_not_carried_over_as_clean(sandbox, user, clock):
+    sandbox.filings[FIRST] = filed(last=date(2026, 4, 1))
+    first = check(user, LISTED, filings="on")
+    clock.move_to("2026-10-01")
+    check(member("other@example.com", credits=1), [FIRST])
+    second = recheck(user, first, gstin=SECOND)
+    assert column(user, second, "Verdict") == ["unchecked", "ok"] and "Nothing changed" not in page(user, second)
+    user.post(f"/runs/{second.key}/resume/")
+    assert column(user, finish(second), "Change")[0].startswith("Newly overdue: GSTR-1 for May 2026 to Aug 2026")

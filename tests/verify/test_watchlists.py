@@ -247,3 +247,11 @@ def test_a_list_shows_the_newest_answer_that_its_user_has_had(sandbox, owner):
     sandbox.records[SUSPENDED] = {"status": "Suspended"}
     finish(run_at(owner.post(f"/runs/{run.key}/recheck/", {"gstin": SUSPENDED})))
     assert "<td>Suspended<br>" in owner.get(watchlist.get_absolute_url()).text
+
+
+def test_a_first_filing_history_has_nothing_to_be_unchanged_from(sandbox):
+    with freeze_time("2026-01-01", tick=True) as clock:
+        user = member(credits=100)
+        watch(user, check(user, [PUNCTUAL]), with_filings="on")
+        page = user.get(night(clock, "2026-01-25").get_absolute_url()).text
+    assert "return filing was checked for the first time" in page and "Nothing changed" not in page

@@ -59,17 +59,20 @@ def of(run: Run) -> Coverage:
     kept = answers(registrations.exclude(snapshot=None).exclude(pk__in=rechecked(run)))
     no_answer = suppliers - renewed.suppliers - kept.suppliers
     no_history = runs.unanswered(run).filter(kind=FILINGS).count()
+    first_history = run.lookups.filter(kind=FILINGS, earlier=None).exclude(snapshot=None).count()
     complete = renewed.suppliers == suppliers and not no_history
 
     sentences = [who_was_rechecked(run, renewed, suppliers)]
     compared = registrations.filter(NEWER).count()
     if compared and not run.tally.get("changed"):
-        if complete and compared == suppliers:
+        if complete and compared == suppliers and not first_history:
             sentences.insert(0, "Nothing changed since the last check.")
         else:
             sentences.append(f"No change was found in the {counted(compared, 'registration')} compared.")
     if first := renewed.suppliers - compared:
         sentences.append(f"For {grouped(first)} it was the first check, with nothing to compare.")
+    if first_history and compared:
+        sentences.append(f"For {counted(first_history, 'supplier')}, return filing was checked for the first time.")
     if kept.suppliers:
         sentences.append(f"For {counted(kept.suppliers, 'supplier')}, the answer is still that of {kept.times}.")
     if no_answer:
