@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
+from freezegun import freeze_time
 
 from tests.fakes.registry import KEY
 from tests.filers import filed
@@ -130,3 +131,20 @@ def test_a_registry_fault_inside_a_200_fails_the_history(fakes, failing, rest):
     fault = (200, {"data": {"status_cd": "0", "error": {"error_cd": "GEN5008"}, **rest}})
     fake.sandbox_filings = lambda path, *asked: fault if path.endswith(failing) else working(path, *asked)
     assert answer(fake, Ask(NUMBER, FILINGS)).fault == Fault.BAD
+
+
+@pytest.mark.parametrize("rows, found", [(None, True), ("NA", True), ([], True), ({}, False), (False, False)])
+def test_only_an_empty_value_means_that_nothing_was_filed(fakes, rows, found):
+    fake = fakes("gstinapi_com")
+    usual = fake.gstinapi_com
+    fake.gstinapi_com = lambda record: (200, usual(record)[1] | {"filing_data": rows})
+    assert isinstance(answer(fake, Ask(NUMBER, FILINGS)), Found) == found
+
+
+@pytest.mark.parametrize("rows, calls", [(filed(), 4), ([], 3), (filed(days=[("CMP08", 18)], every=3), 2)])
+def test_sandbox_is_asked_for_a_frequency_only_where_there_is_one(fakes, rows, calls):
+    fake = fakes("sandbox")
+    fake.filings[NUMBER] = rows
+    with freeze_time("2027-01-04"):
+        assert isinstance(answer(fake, Ask(NUMBER, FILINGS)), Found)
+    assert fake.calls.total() == calls

@@ -39,7 +39,10 @@ class GstinapiCom(Adapter):
 
 def history(body: dict[str, Any]) -> Answer:
     """The vendor does not say how far back it reaches, so it counts from the earliest filing it shows."""
-    returns = filed_returns(body.get("filing_data") or [])
+    rows = body.get("filing_data")
+    if isinstance(rows, str | None) and not text(rows):
+        rows = []
+    returns = filed_returns(rows)
     # Nothing filed is the worst answer, not the lack of one. It is taken to speak for the years that Rule 37A tests.
     since = min((filed[:7] for _, _, filed in returns), default=f"{last_financial_year()}-04")
     return Found(body, details={"returns": returns, "since": since, "quarterly": {}})

@@ -97,12 +97,21 @@ class Sandbox(Adapter):
             track = self.post(f"gstrs/track?{query}", gstin, reply)
             if track.status == 422:
                 return Unsupported()
+            raw.append(track.body)
             if dig(track.body, "data", "error", "error_code") != "RET13510":  # nothing filed in that year
                 returns += filed_returns(listed(track, "EFiledlist"))
-            preference = self.post(f"gstrs/preference?{query}", gstin, reply)
-            quarterly |= frequencies(listed(preference, "response"), year)
-            raw += [track.body, preference.body]
+            if has_a_frequency(returns, year > last_year):
+                preference = self.post(f"gstrs/preference?{query}", gstin, reply)
+                raw.append(preference.body)
+                quarterly |= frequencies(listed(preference, "response"), year)
         return Found(raw, details={"returns": returns, "since": f"{last_year}-04", "quarterly": quarterly})
+
+
+def has_a_frequency(returns_so_far: list[list[str]], this_year: bool) -> bool:
+    """A composition dealer has none to ask for, nor has a year before the registration. An error would fail it all."""
+    if not returns_so_far:
+        return this_year
+    return any(form != "CMP08" for form, _, _ in returns_so_far)
 
 
 def listed(response: Response, key: str) -> list[Any]:
