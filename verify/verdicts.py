@@ -59,7 +59,9 @@ def stakes(tally: dict[str, int]) -> list[tuple[str, int]]:
     return [("Do not claim (the registration)", tally["tax_problem"] - unfiled), ("Supplier has not filed", unfiled)]
 
 
-def filing_notice(with_filings: bool, customers: bool) -> str:
+def filing_notice(with_filings: bool, customers: bool, tally: dict[str, int]) -> str:
+    if without := tally.get("without_filing"):
+        return f"Return filing was not asked for, or checked, for {counted(without, 'supplier')}."
     if with_filings:
         return ""
     if customers:

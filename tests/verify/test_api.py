@@ -186,7 +186,9 @@ def test_no_field_is_ignored_in_silence(api):
     [gstin] = numbers(1)
     items = [{"gstin": gstin, "invoiceDate": "2019"}, {"gstin": gstin, "filings": "no"}, {"gstin": gstin, "tax": [1]}]
     unknown, *refused = send(api, items).json()["results"]
-    assert unknown["ignored"] == ["invoiceDate"] and [result["status"] for result in refused] == ["error"] * 2
+    assert (
+        unknown["ignored"] == ["invoiceDate"] and [result["error"][:13] for result in refused] == ["invalid item:"] * 2
+    )
     data = send(api, [{"gstin": gstin, "filings": True}]).json()["results"][0]["data"]
     assert (data["verdict"], data["filing_checked"]) == ("unchecked", False) and "gives filing" in data["reasons"][0]
 
@@ -207,6 +209,7 @@ def test_filings_are_billed_exactly_for_the_items_that_ask(histories):
     response = send(caller(user), items)
     assert (verdicts(response), response.json()["billed"], balance(user)) == (["problem", "ok"], 3, 97)
     assert [result["credits"] for result in response.json()["results"]] == [2, 1]
+    assert "not asked for, or checked, for 1 supplier" in user.get(Run.objects.get().get_absolute_url()).text
     assert send(caller(user), items).json()["billed"] == 0
     assert caller(user).get(f"/api/v1/gstin/{plain}?filings=true").json()["billed"] == 1
 
@@ -224,4 +227,11 @@ def test_no_history_is_bought_for_an_item_past_the_window(histories, settings):
     send(caller(user), numbers(2))
     settings.API_RATE, settings.RATE_WINDOW = 1, 60
     response = send(caller(user), [{"gstin": gstin, "filings": True} for gstin in numbers(2)])
+    assert (codes(response), response.json()["billed"]) == (["ok", 429], 1)
+
+
+def test_no_history_is_bought_for_a_repeat_that_is_turned_away(histories, settings):
+    settings.API_RATE, settings.RATE_WINDOW = 1, 60
+    [gstin] = numbers(1)
+    response = send(caller(member(credits=100)), [gstin, {"gstin": gstin, "filings": True}])
     assert (codes(response), response.json()["billed"]) == (["ok", 429], 1)

@@ -31,7 +31,7 @@ class Outcome(NamedTuple):
 
 def terms_for(requests: list[Request], admitted: int, may_wait: bool) -> plan.Terms:
     """Only the first `admitted` items may cause a call, and none unless the request `may_wait`."""
-    terms = plan.Terms(histories_for={request.item.gstin for request in requests if request.filings})
+    terms = plan.Terms(histories_for={request.item.gstin for request in requests[:admitted] if request.filings})
     allowed = {key for request in requests[:admitted] for key in lookups_of(request)}
     now = timezone.now()
     for place, request in enumerate(requests):
@@ -69,10 +69,7 @@ def run_batch(key: ApiKey, requests: list[Request]) -> Outcome:
         if may_wait:
             waiters.release()
     balance = payer.unspent()
-    replies, used = results.in_order(list(rows.every(run)), slots, broke=not balance)
-    for request, reply in zip(requests, replies, strict=True):
-        if request.ignored:
-            reply["ignored"] = request.ignored
+    replies, used = results.in_order(requests, list(rows.every(run)), slots, broke=not balance)
     slots.give_back(slots.taken - used)
     if not used:
         Run.objects.filter(pk=run.pk).update(free=0)  # nothing was answered, so the chart must not count it

@@ -26,16 +26,17 @@ class Request(NamedTuple):
     max_age: timedelta | None = None
     filings: bool = False
     ignored: tuple[str, ...] = ()  # keys that mean nothing here
+    malformed: bool = False  # the item's fault is not its GSTIN's
 
 
 def read_request(sent: Any) -> Request:
     if not isinstance(sent, dict) or not isinstance(sent.get("gstin"), str):
-        return Request(Item("", fault='An item must be an object with a "gstin" text.'))
+        return Request(Item("", fault='An item must be an object with a "gstin" text.'), malformed=True)
     item, *more = read_numbers(sent["gstin"][:LONGEST])
     if more or not (item.gstin or item.fault):
         return Request(Item(one_line(sent["gstin"], LONGEST), fault="An item must hold exactly one GSTIN."))
     if fault := wrong_type(sent):
-        return Request(Item(item.input, fault=fault))
+        return Request(Item(item.input, fault=fault), malformed=True)
     cells = {column: sent.get(key) for key, column in COLUMNS.items()}
     read_fields(item, cells)
     read_tax(item, [cells["tax"]], credit_note=False)

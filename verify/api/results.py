@@ -7,6 +7,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from verify import verdicts
+from verify.api.items import Request
 from verify.api.window import Slots
 from verify.dates import midnight
 from verify.engine.rows import Shown
@@ -23,23 +24,27 @@ def error(text: str, **extra: int) -> Result:
     return {"status": "error", "error": text, "data": None, **extra}
 
 
-def in_order(rows: list[Shown], slots: Slots, broke: bool) -> tuple[list[Result], int]:
+def in_order(requests: list[Request], rows: list[Shown], slots: Slots, broke: bool) -> tuple[list[Result], int]:
     """Also says how many slots were used. Items that did not run use none."""
     ids = {row.finding.record.id for row in rows if row.finding and row.finding.record}
     details = dict(Snapshot.objects.filter(pk__in=ids).values_list("pk", "details"))
     last_charged = max((row.position for row in rows if row.cost), default=0)
     results, used = [], 0
-    for row in rows:
+    for request, row in zip(requests, rows, strict=True):
         finding = row.finding
+        # An item past the window can have a slot that an earlier one did not use, if it needed no call.
+        not_run = row.position > slots.taken and (request.filings or (finding and finding.why == "window"))
         unpaid = finding and finding.state == DEFERRED and (broke or finding.why == "credit")
         # Clients stop at a 402, so one must never stand before an item that was charged.
         if unpaid and row.position > last_charged:
             result = error("insufficient credits", code=402)
-        elif used >= slots.taken or (finding and finding.why == "window"):
+        elif used >= slots.taken or not_run:
             result = error(RATE_LIMITED, code=429, retryAfter=slots.retry_after if used >= slots.taken else 1)
         else:
-            result = answer(row, details)
+            result = error(f"invalid item: {row.item.fault}") if request.malformed else answer(row, details)
             used += "code" not in result
+        if request.ignored:
+            result["ignored"] = request.ignored
         results.append(result)
     return results, used
 

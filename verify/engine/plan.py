@@ -69,6 +69,8 @@ def submit(run: Run, listing: Listing, terms: Terms | None = None, upload: Uploa
     run.free = sum(lookup.state in ANSWERED for lookup in lookups)
     run.state = Run.State.DRAFT if upload else Run.State.RUNNING
     values = rows.build(run, listing.items, rows.findings_from(lookups, seen))
+    if run.with_filings:  # in the API, each item asks for itself
+        run.tally["without_filing"] = sum((gstin, FILINGS) not in pins for gstin, _ in pins)
     try:
         with transaction.atomic():
             run.save()

@@ -31,7 +31,7 @@ def summary_lines(run: Run) -> Iterator[list[Any]]:
     tally, taxed = (run.tally, bool(run.tally.get("taxed") or any(key.startswith("unread") for key in run.tally)))
     sources = run.lookups.exclude(snapshot=None).values_list("snapshot__source", flat=True).distinct()
     yield [verdicts.headline(tally)]
-    if notice := verdicts.filing_notice(run.with_filings, run.customers):
+    if notice := verdicts.filing_notice(run.with_filings, run.customers, run.tally):
         yield [notice]
     if coverage.is_recheck(run):
         yield from ([sentence] for sentence in coverage.of(run).sentences)

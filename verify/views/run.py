@@ -35,7 +35,7 @@ def run_page(request: HttpRequest, key: str) -> HttpResponse:
         return poll(request, run, selection)
     context = summary.of(run) | listing(selection)
     context |= {"selection": selection, "delay": 100, "polls": 0}
-    context["filing_notice"] = verdicts.filing_notice(run.with_filings, run.customers)
+    context["filing_notice"] = verdicts.filing_notice(run.with_filings, run.customers, run.tally)
     context["all_outcomes"] = OUTCOMES.items()
     return render(request, "verify/run.html", context)
 

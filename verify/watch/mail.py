@@ -89,7 +89,7 @@ def compose(run: Run, watchlist: Watchlist) -> EmailMessage:
     context = {
         "run": run,
         "coverage": coverage.of(run),
-        "filing_notice": filing_notice(run.with_filings, run.customers),
+        "filing_notice": filing_notice(run.with_filings, run.customers, run.tally),
         "changes": rows.changed(run, LISTED),
         "more_changes": max(0, run.tally.get("changed", 0) - LISTED),
         "unchecked": list(rows.in_order(run, unchecked[:LISTED])),

@@ -53,7 +53,7 @@ class Command(BaseCommand):
         self.say(f"{verdicts.headline(run.tally)}. {breakdown(run.tally)}. {counted(run.credits, 'credit')} used.")
         for label, tax in verdicts.stakes(run.tally):
             self.say(f"{label}: {rupees(tax)}.")
-        if notice := verdicts.filing_notice(run.with_filings, run.customers):
+        if notice := verdicts.filing_notice(run.with_filings, run.customers, run.tally):
             self.say(notice)
         for why in runs.unanswered(run).values_list("why", flat=True).distinct():
             self.say(f"Some were not checked: {WHY[why]}.")
