@@ -92,6 +92,8 @@ def reasons_for(row: Item, finding: Finding | None, context: Context) -> Reasons
     else:
         yield Reason(UNCHECKED, f"Not checked: {WHY[finding.why]}.")
         yield from still_standing(row, finding, context)
+    if row.invoice_date and row.invoice_date > india_day(context.started_at):
+        yield Reason(REVIEW, f"The invoice is dated in the future, {show(row.invoice_date)}, so no check covers it.")
     if row.notes:  # they say which of its cells could not be read, and so could not be checked
         yield Reason(UNCHECKED, "")
     if not context.customers and (kind := unusual_kind(row, record)):

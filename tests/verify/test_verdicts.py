@@ -187,3 +187,8 @@ def test_a_failed_recheck_clears_nothing(older, said):
     found = judge(Item(NUMBER, NUMBER), finding, Context(NOW))
     assert (WORDS[found.level], found.partial) == ("problem", True)
     assert found.reasons[:2] == [said, "Not checked: the registry provider was not available."]
+
+
+@pytest.mark.parametrize("invoiced, word", [(NOW.date(), "ok"), (NOW.date() + DAY, "review")])
+def test_no_check_covers_an_invoice_dated_in_the_future(invoiced, word):
+    assert verdict({"invoice_date": invoiced})[0] == word
