@@ -238,7 +238,9 @@ def test_a_recheck_that_fails_stands_on_the_newest_answer_that_anyone_had(sandbo
         sandbox.records[SUSPENDED] = {"status": "Suspended"}
         check(member("other@example.com", credits=1), [SUSPENDED])
         sandbox.fault = lambda gstin: "500"
-        assert column(user, night(clock, "2026-02-28"), "Verdict") == ["problem"]
+        run = night(clock, "2026-02-28")
+        assert column(user, run, "Verdict") == ["problem"] and "FIRM" in user.get(run.get_absolute_url()).text
+    assert mail.outbox[-1].subject == "Client: 1 not fully checked"
 
 
 def test_a_list_shows_the_newest_answer_that_its_user_has_had(sandbox, owner):

@@ -76,7 +76,8 @@ def subject(run: Run, whys: set[str]) -> str:
     if changed := run.tally.get("changed"):
         parts.append(f"{counted(changed, 'supplier')} changed")
     if unchecked := left_unchecked(run):
-        parts.append(f"{grouped(unchecked)} not checked")
+        how = "not fully checked" if run.tally.get("partial") else "not checked"
+        parts.append(f"{grouped(unchecked)} {how}")
     if "credit" in whys:
         parts.append("credits ran out")
     return ", ".join(parts) or "the recheck is now complete"
