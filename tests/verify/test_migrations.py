@@ -17,6 +17,8 @@ def test_a_run_stored_without_the_later_columns_opens_resumes_and_is_rechecked(r
         user = member(credits=1)
         run = check(user, listed)
         before = table(user, run)
+        clock.move_to("2026-03-15 06:00")
+        finish(run_at(user.post(f"/runs/{run.key}/recheck/", {"gstin": listed[1]})))
 
         call_command("migrate", "verify", "0001", verbosity=0)
         call_command("migrate", verbosity=0)
@@ -24,6 +26,7 @@ def test_a_run_stored_without_the_later_columns_opens_resumes_and_is_rechecked(r
         assert table(user, run) == before
         evidence = user.get(f"/suppliers/{cached}/").text
         assert "12 Mar 2026, 11:30" in evidence and "10 Mar 2026, 11:30" in evidence
+        assert '<td class="nowrap" data-label="Your check">15 Mar' not in evidence  # that recheck was of another row
         ledger.grant(user.account, 5)
         user.post(f"/runs/{run.key}/resume/")
         assert column(user, finish(run)) == ["cached", "charged", "charged"]

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.db import migrations, models
-from django.db.models import OuterRef, Subquery
+from django.db.models import Exists, OuterRef, Subquery
 
 
 def date_past_answers(apps: Any, schema_editor: Any) -> None:
@@ -10,6 +10,11 @@ def date_past_answers(apps: Any, schema_editor: Any) -> None:
     run = apps.get_model("verify", "Run").objects.filter(pk=OuterRef("run_id"))
     lookups.filter(state="charged").update(seen_at=Subquery(run.values("created_at")))
     lookups.filter(state__in=["cached", "not_found"]).update(seen_at=Subquery(run.values("started_at")))
+    # An answer that a recheck only carried over was seen when its parent saw it.
+    rechecks = apps.get_model("verify", "Run").objects.exclude(parent=None).order_by("pk")
+    for run_id, parent_id in rechecks.values_list("pk", "parent_id"):
+        same = lookups.filter(run=parent_id, gstin=OuterRef("gstin"), snapshot=OuterRef("snapshot"))
+        lookups.filter(Exists(same), run=run_id).update(seen_at=Subquery(same.values("seen_at")))
 
 
 class Migration(migrations.Migration):
