@@ -54,7 +54,9 @@ def test_everything_is_tried_by_a_real_process(install, fakes, razorpay, smtp):
     output = install.run("providers", "--gstin", KNOWN, "--email", "operator@example.com").stdout
 
     for fake in providers:
-        assert f"  {fake.name}: up to {fake.calls.total()} calls" in output
+        announced = int(re.search(rf"  {fake.name}: up to (\d+) calls", output)[1])
+        spared = 1 if fake.name == "sandbox" else 0  # last year's frequency, if nothing was filed then
+        assert announced - spared <= fake.calls.total() <= announced
     assert f"sandbox, filing history: {KNOWN} has filed 1 return" in output
     assert "12 passed, 0 failed, 4 not checked." in output
     assert [link["status"] for link in razorpay.links.values()] == ["cancelled"]
@@ -145,3 +147,9 @@ def test_the_trial_link_returns_to_wherever_buyers_do(provider, razorpay, settin
     settings.ROOT_URLCONF = MovedUrls
     run()
     assert razorpay.links["plink_1"]["callback_url"] == f"{settings.BASE_URL}/moved/"
+
+
+def test_a_number_of_the_wrong_length_is_refused_before_any_call(provider):
+    with pytest.raises(CommandError, match="15 letters and digits"):
+        call_command("providers", "--gstin", "x")
+    assert not provider.calls

@@ -27,8 +27,8 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, gstin: str, email: str, dry_run: bool, **options: Any) -> None:
         # Its check character is not tested, since vendors' test numbers fail it.
-        if gstin and not (gstin.isascii() and gstin.isalnum()):
-            raise CommandError("--gstin takes letters and digits only.")
+        if gstin and not (gstin.isascii() and gstin.isalnum() and len(gstin) == 15):
+            raise CommandError("--gstin takes 15 letters and digits.")
         if email:
             check_address(email)
         adapters = [registry.connect(config) for config in settings.PROVIDERS]
