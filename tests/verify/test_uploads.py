@@ -101,3 +101,11 @@ def test_a_distributor_is_expected_in_a_2b_s_isd_section_and_nowhere_else(regist
     run = run_at(upload(owner, json.dumps({"data": {"docdata": {"b2b": [invoice], "isd": [share]}}})))
     owner.post(f"/runs/{run.key}/start/")
     assert column(owner, finish(run), "Verdict") == ["review", "ok"]
+
+
+@pytest.mark.parametrize("kind, tax", [("ISDI", "100"), ("ISDC", "-100")])
+def test_a_distributor_s_credit_note_is_negative(registry, owner, kind, tax):
+    share = {"ctin": A, "doclist": [{"doctyp": kind, "docnum": "D-1", "docdt": "10-11-2026", "igst": 100}]}
+    run = run_at(upload(owner, json.dumps({"data": {"docdata": {"isd": [share]}}})))
+    owner.post(f"/runs/{run.key}/start/")
+    assert column(owner, finish(run), "Tax") == [tax]

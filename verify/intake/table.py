@@ -18,7 +18,7 @@ from verify.intake.numbers import PASSED_OVER, find_numbers, read_text
 from verify.intake.picker import Picker
 from verify.text import one_line
 
-CREDIT_NOTE = r"credit ?(?:note|memo)|vendor credit|^cr?n$|^cr\.? note|purchase return"
+CREDIT_NOTE = r"credit ?(?:note|memo)|vendor credit|^cr?n$|^cr\.? note|purchase return|^isdcn?$"
 YES = {"y", "yes", "true", "1"}
 
 Document = tuple[str, bool, str, date | None]  # the supplier, whether it is a credit note, its number and date
