@@ -58,8 +58,9 @@ def poll(request: HttpRequest, run: Run, selection: Selection) -> HttpResponse:
     context["delay"] = poll_delay(polls, context.get("seconds", 0))
     if selection.shifts:  # finding its rows costs more than a poll usually does
         context["delay"] = max(context["delay"], 1000)
+    digest = request.GET.get("digest")  # only a page whose rows can shift sends one
     # An empty list is always sent again, since its words depend on whether the run has finished.
-    if selection.shifts and (selection.digest != request.GET.get("digest") or not selection.positions):
+    if digest and (digest != selection.digest or not selection.positions):
         request.GET = QueryDict(selection.address)  # which its links to other pages are made from
         context |= listing(selection) | {"relisted": True}
     else:
