@@ -86,14 +86,23 @@ def of_returns(gstin: str, record: Seen, before: Seen | None, now: Seen, extensi
         return
     returns = filing.returns(gstin, record, now, extensions)
     known = filing.returns(gstin, record, before, extensions) if before else []
-    missed = {(one.form, month) for one in known if one.missed for month in range(one.first, one.last + 1)}
-    new = [one for one in returns if one.missed and (one.form, one.last) not in missed]
+    missed = months_of([one for one in known if one.missed])
+    # A doubt that turns into a default is news. A default that turns into a doubt is not.
+    already_told = {
+        filing.OVERDUE: months_of([one for one in known if one.standing == filing.OVERDUE]),
+        filing.IN_DOUBT: missed,
+    }
     lead = "Newly" if before else "First check of filing,"
-    for standing in (filing.OVERDUE, filing.IN_DOUBT):
-        if of_standing := [one for one in new if one.standing == standing]:
-            yield OVERDUE, f"{lead} {standing}: {listed(of_standing)}."
+    for standing, told in already_told.items():
+        if new := [one for one in returns if one.standing == standing and (one.form, one.last) not in told]:
+            yield OVERDUE, f"{lead} {standing}: {listed(new)}."
     if filed := [one for one in returns if one.filed and (one.form, one.last) in missed]:
         yield FILED, f"Now filed: {listed(filed)}."
+
+
+def months_of(returns: list[filing.Return]) -> set[tuple[str, int]]:
+    """Each form with each month that it covers."""
+    return {(one.form, month) for one in returns for month in range(one.first, one.last + 1)}
 
 
 def listed(returns: list[filing.Return]) -> str:

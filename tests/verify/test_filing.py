@@ -4,6 +4,7 @@ import pytest
 
 from tests.filers import filed, filed_quarterly
 from verify import filing, filing_grid
+from verify.changes import of_returns
 from verify.dates import INDIA, financial_year
 from verify.findings import Finding, Seen
 from verify.history import month_of
@@ -275,3 +276,19 @@ def test_tax_charged_in_a_quarter_under_composition_is_to_review():
     rows = filed(last=date(2026, 3, 1), days=[("CMP08", 18)], every=3) + filed(date(2026, 4, 1))
     word, reasons, _ = verdict(rows, date(2027, 1, 4), tax=100)
     assert word == "review" and "CMP-08 for Apr–Jun 2025" in reasons and "reach" not in reasons
+
+
+@pytest.mark.parametrize(
+    "before, now, said",
+    [
+        ("2026-08-05", "2026-08-25", ["Newly in doubt: GSTR-1 for Jul–Sep 2026, GSTR-3B for Jul–Sep 2026."]),
+        ("2026-08-25", "2026-09-25", []),
+        ("2026-09-25", "2026-10-25", ["Newly overdue: GSTR-1 for Jul–Sep 2026, GSTR-3B for Jul–Sep 2026."]),
+        ("2026-10-25", "2026-10-30", []),
+    ],
+)
+def test_a_return_is_news_once_when_in_doubt_and_once_when_overdue(before, now, said):
+    registration = RECORD._replace(registered_on=date(2026, 7, 1))
+    earlier = history([], date.fromisoformat(before))
+    later = history([], date.fromisoformat(now))
+    assert [text for _, text in of_returns(PUNE, registration, earlier, later, {})] == said
