@@ -9,6 +9,7 @@ from freezegun import freeze_time
 from tests.helpers import balance, check, column, finish, member
 from tests.numbers import numbers
 from tests.watching import night, watch
+from verify.models import Provider
 from verify.watch import retries, schedule
 from verify.watch.mail import send_due
 
@@ -50,6 +51,7 @@ def test_an_outage_is_mailed_and_retried_within_the_cap(registry, smtp, user, cl
     later(clock, retries.WAITS[0])
     assert len(smtp.messages) == 1  # it has nothing new to say
     registry.fault = lambda gstin: None
+    Provider.objects.update(rests=1)  # after an even number, the first call is for a supplier at random
     later(clock, retries.WAITS[1])
     assert (column(user, run), balance(user)) == (["charged", "charged", "deferred"], 95)
     assert subjects(smtp)[1:] == ["Client: 1 supplier changed, 1 not checked"]
