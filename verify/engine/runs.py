@@ -49,6 +49,11 @@ def unanswered(run: Run) -> QuerySet[Lookup]:
     return run.lookups.filter(state__in=[DEFERRED, FAILED]).exclude(why=NO_RECORD)
 
 
+def why_unanswered(run: Run) -> list[str]:
+    """Each cause once, as a key of `findings.WHY`."""
+    return list(unanswered(run).values_list("why", flat=True).distinct())
+
+
 def resume(run: Run, address: str = "") -> None:
     """Asks for the rest outright, so the run's cap is lifted."""
     with endings.changing(run):

@@ -36,7 +36,7 @@ def of(run: Run) -> dict[str, Any]:
 def next_steps(run: Run) -> dict[str, Any]:
     context: dict[str, Any] = {}
     if unanswered := runs.unanswered(run).count():
-        whys = set(runs.unanswered(run).values_list("why", flat=True).distinct())
+        whys = set(runs.why_unanswered(run))
         context |= {"unanswered": unanswered, "whys": sorted(WHY[why] for why in whys)}
         context["most"] = unanswered + (runs.unanswered(run).filter(kind="registration").count() * run.with_filings)
         context["next_try"] = retries.next_try(run)

@@ -84,7 +84,7 @@ def subject(run: Run, whys: set[str]) -> str:
 
 
 def compose(run: Run, watchlist: Watchlist) -> EmailMessage:
-    whys = set(runs.unanswered(run).values_list("why", flat=True).distinct())
+    whys = set(runs.why_unanswered(run))
     unchecked = run.rows.filter(Q(verdict=UNCHECKED) | Q(partial=True)).order_by(*rows.WORST_FIRST)
     stop_url = settings.BASE_URL + reverse("unsubscribe", args=[SIGNER.sign(str(watchlist.pk))])
     context = {

@@ -55,7 +55,7 @@ class Command(BaseCommand):
             self.say(f"{label}: {rupees(tax)}.")
         if notice := verdicts.filing_notice(run.with_filings, run.customers, run.tally):
             self.say(notice)
-        for why in runs.unanswered(run).values_list("why", flat=True).distinct():
+        for why in runs.why_unanswered(run):
             self.say(f"Some were not checked: {WHY[why]}.")
         if interrupted:
             sys.exit(130)
