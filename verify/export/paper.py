@@ -8,10 +8,10 @@ from typing import IO, Any
 from openpyxl import Workbook
 
 from verify import verdicts
-from verify.engine import rows
+from verify.engine import coverage, rows
 from verify.export.sheets import Sheet
 from verify.export.summary import write_summary
-from verify.export.table import COLUMNS, values
+from verify.export.table import COLUMNS, FIGURES_WIDTH, values
 from verify.intake.cells import unpack
 from verify.models import Run
 
@@ -19,7 +19,6 @@ RECORD = ["Legal name", "Trade name", "Status", "Taxpayer type", "Address", "Reg
 ANSWER = ["GSTIN", "Verdict", "Reason", *RECORD, "Checked at", "Source", "Outcome", "Credits"]
 INVOICE = ["Name in books", "Invoice", "Invoice date", "Tax"]
 WORDY = ["Input", "Name in books", "Invoice", "Reason", "Legal name", "Status", "Change"]
-FIGURES_WIDTH = 20  # fits a GSTIN, or -99,99,99,99,999.00
 
 
 def write_paper(run: Run, file: IO[bytes]) -> None:
@@ -38,7 +37,7 @@ def write_paper(run: Run, file: IO[bytes]) -> None:
         "Checked at",
     ]
     table(workbook, "Exceptions", [], columns, rows.in_order(run, exceptions))
-    if run.origin in (Run.Origin.WATCHLIST, Run.Origin.RECHECK):
+    if coverage.is_recheck(run):
         columns = ["Row", "GSTIN", "Legal name", "Change", "Verdict", "Status", "Cancelled from", "Checked at"]
         table(workbook, "Changes", [], columns, rows.changed(run, run.size))
     for index, of_sheet in groupby(rows.every(run), key=lambda row: row.item.sheet):
@@ -68,8 +67,7 @@ def table(
     shown: Iterable[rows.Shown],
     wrapped: Collection[str] = WORDY,
 ) -> None:
-    widths = COLUMNS | {"Tax": FIGURES_WIDTH}
-    sheet = Sheet(workbook, title, [*map(own_width, theirs), *(widths[name] for name in ours)])
+    sheet = Sheet(workbook, title, [*map(own_width, theirs), *(COLUMNS[name] for name in ours)])
     sheet.header(theirs, ours)
     pick = itemgetter(*map(list(COLUMNS).index, ours))
     width = len(theirs)

@@ -13,12 +13,13 @@ from verify.engine import rows
 from verify.findings import Finding
 from verify.models import Run
 
+FIGURES_WIDTH = 20  # fits a GSTIN, or -99,99,99,99,999.00
 # With each column's width in the working paper.
 COLUMNS = {
     "Row": 7, "Input": 20, "GSTIN": 18, "Outcome": 11, "Verdict": 11, "Reason": 60, "Legal name": 36,
     "Trade name": 28, "Status": 19, "Taxpayer type": 15, "Address": 50, "Registered on": 14, "Cancelled from": 15,
     "Checked at": 18, "Source": 12, "Credits": 9, "Paid with": 12, "Name in books": 30, "Invoice": 14,
-    "Invoice date": 14, "Tax": 14, "Change": 50,
+    "Invoice date": 14, "Tax": FIGURES_WIDTH, "Change": 50,
 }  # fmt: skip
 
 
