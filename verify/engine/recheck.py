@@ -61,8 +61,7 @@ def recheck(parent: Run, gstins: Collection[str], run: Run) -> Run:
     run.origin = Run.Origin.RECHECK
     run.title = parent.title
     run.with_filings = parent.with_filings
-    most = len(asked) * parent.most_for_each
-    run.credit_cap = most if run.credit_cap is None else min(most, run.credit_cap)
+    run.lower_cap_to(len(asked) * parent.most_for_each)
     items = [row.item for row in rows.every(parent)]
     listing = Listing(items, parent.sheets, parent.own_gstin, parent.customers, parent.from_portal)
     return plan.submit(run, listing, terms)

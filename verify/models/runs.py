@@ -90,6 +90,11 @@ class Run(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.key])
 
+    def lower_cap_to(self, cap: int | None) -> None:
+        """A cap that is lower already stays. None is no cap."""
+        if cap is not None and (self.credit_cap is None or cap < self.credit_cap):
+            self.credit_cap = cap
+
     @property
     def payer(self) -> Payer:
         return Credits(self.account_id) if self.account_id else Quota(self.address)

@@ -107,5 +107,5 @@ def recheck(watchlist: Watchlist, run: Run, fresh: bool = False) -> Run:
     terms.rank = {gstin: place for place, gstin in enumerate(longest_unchecked_first(watchlist))}
     run.watchlist, run.origin, run.title = watchlist, Run.Origin.WATCHLIST, watchlist.name
     run.with_filings, run.mail_due = watchlist.with_filings, True
-    run.credit_cap = min((cap for cap in (run.credit_cap, watchlist.credit_cap) if cap is not None), default=None)
+    run.lower_cap_to(watchlist.credit_cap)
     return plan.submit(run, Listing(items), terms)

@@ -39,12 +39,13 @@ def retry(run: Run) -> None:
             Run.objects.filter(pk=run.pk).update(retries_left=0)
         elif due <= timezone.now():
             run.retries_left -= 1
-            run.credit_cap = cap_now(run)
+            renew_cap(run)
             runs.restart(run)
     bell.ring()
 
 
-def cap_now(run: Run) -> int:
-    """The list's cap may have been lowered since."""
-    caps = [run.credit_cap, run.watchlist.credit_cap if run.watchlist else None]
-    return max(run.credits, min((cap for cap in caps if cap is not None), default=0))
+def renew_cap(run: Run) -> None:
+    """The list's cap may have been lowered since, but a run's cap cannot be less than it has spent."""
+    if run.watchlist:
+        run.lower_cap_to(run.watchlist.credit_cap)
+    run.credit_cap = max(run.credits, run.credit_cap or 0)
