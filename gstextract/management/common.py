@@ -4,7 +4,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from django.core.exceptions import ValidationError
 from django.core.management import CommandError
+from django.core.validators import validate_email
 from django.db import DatabaseError
 
 from gstextract import checks, storage
@@ -17,6 +19,13 @@ def open_database() -> bool:
         return storage.bring_up_to_date()
     except DatabaseError as error:
         raise CommandError(f"The database cannot be opened: {error}") from None
+
+
+def check_address(email: str) -> None:
+    try:
+        validate_email(email)
+    except ValidationError:
+        raise CommandError(f"{email} is not an email address.") from None
 
 
 def user_for(email: str) -> User:

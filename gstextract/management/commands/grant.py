@@ -1,14 +1,12 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError
-from django.core.validators import validate_email
 
 from billing import ledger
 from billing.payers import Credits
 from gstextract.accounts.models import User
-from gstextract.management.common import open_database, user_for
+from gstextract.management.common import check_address, open_database, user_for
 from verify.text import counted, grouped, one_line
 
 
@@ -28,10 +26,7 @@ class Command(BaseCommand):
         if days is not None and not 0 < days <= 3650:
             raise CommandError("--days must be from 1 to 3650.")
         email = email.strip().lower()
-        try:
-            validate_email(email)
-        except ValidationError:
-            raise CommandError(f"{email} is not an email address.") from None
+        check_address(email)
         open_database()
         if create and not User.objects.filter(email=email).exists():
             User.objects.create_user(email)

@@ -4,14 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.conf import settings
-from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError
-from django.core.validators import validate_email
 
 from billing import razorpay
 from gstextract.accounts.models import User
 from gstextract.management import trials
-from gstextract.management.common import open_database
+from gstextract.management.common import check_address, open_database
 from gstextract.management.trials import Outcome, Result
 from verify import registry
 from verify.registry.adapter import Adapter
@@ -54,13 +52,6 @@ class Command(BaseCommand):
     def say(self, line: str) -> None:
         self.stdout.write(line)
         self.stdout.flush()  # before the next call, even into a pipe
-
-
-def check_address(email: str) -> None:
-    try:
-        validate_email(email)
-    except ValidationError:
-        raise CommandError(f"{email} is not an email address.") from None
 
 
 def first_staff_address() -> str:
