@@ -155,10 +155,11 @@ def pins_for(run: Run, gstins: list[str], kind: str, terms: Terms) -> Iterator[t
 
 def last_seen_active(run: Run, pins: dict[Key, Pin], seen: dict[int | None, Seen], terms: Terms) -> dict[str, datetime]:
     """The buyer's evidence if a registration is later cancelled with back effect. Only an earlier sighting is any."""
+    now = timezone.now()
     cut_off = {}
     for (gstin, kind), pin in pins.items():
         if kind == REGISTRATION and not pin.snapshot_id:
-            cut_off[gstin] = timezone.now()
+            cut_off[gstin] = now
         elif kind == REGISTRATION and seen[pin.snapshot_id].cancelled:
             cut_off[gstin] = seen[pin.snapshot_id].checked_at
     times = [(gstin, seen[pk].checked_at) for (gstin, _), pk in terms.earlier.items() if seen[pk].active]

@@ -1,5 +1,6 @@
 """The evidence: every answer about one supplier that this user's runs saw."""
 
+from collections import defaultdict
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -46,12 +47,15 @@ def supplier(request: HttpRequest, gstin: str) -> HttpResponse:
 
 def checks(gstin: str, answers: list[Seen], sightings: list[tuple[Any, Any]]) -> list[Check]:
     """Newest first. Each change stands beside the first check that showed it."""
+    seen_at = defaultdict(list)
+    for snapshot_id, moment in sightings:
+        seen_at[snapshot_id].append(moment)
     found = []
     earlier = None
     active_at = None
     for answer in answers:
         finding = Finding(seen=answer, earlier=earlier, active_at=active_at)
-        first, *later = times_asked(answer, sightings) or [None]
+        first, *later = times_asked(answer, seen_at[answer.id]) or [None]
         found.append(Check(first, answer, [text for _, text in changes(gstin, finding, {})]))
         found += [Check(asked_at, answer, []) for asked_at in later]
         earlier = answer
@@ -60,8 +64,8 @@ def checks(gstin: str, answers: list[Seen], sightings: list[tuple[Any, Any]]) ->
     return found[::-1]
 
 
-def times_asked(answer: Seen, sightings: list[tuple[Any, Any]]) -> list[datetime | None]:
+def times_asked(answer: Seen, seen_at: list[datetime]) -> list[datetime | None]:
     """The first of each day. A run is dated by its start, which can be a moment before its answer."""
-    times = [max(seen_at, answer.checked_at) for snapshot_id, seen_at in sightings if snapshot_id == answer.id]
+    times = [max(moment, answer.checked_at) for moment in seen_at]
     first_of_day = {india_day(moment): moment for moment in sorted(times, reverse=True)}
     return list(reversed(first_of_day.values()))
