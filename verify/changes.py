@@ -34,7 +34,8 @@ def of_registration(finding: Finding, watching: bool) -> Changes:
         return
     if before is None:
         if watching and not now.active:  # nothing to compare with, but it must be heard
-            yield STATUS, f"First check: {now.status or 'no status given' if now.found else 'not in the registry'}."
+            status = now.status or "no status given"
+            yield STATUS, f"First check: {status}." if now.found else "First check: not in the registry."
     elif now.checked_at < before.checked_at:
         return
     elif before.found and now.found:

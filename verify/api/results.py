@@ -33,7 +33,8 @@ def in_order(requests: list[Request], rows: list[Shown], slots: Slots, broke: bo
     for request, row in zip(requests, rows, strict=True):
         finding = row.finding
         # An item past the window can have a slot that an earlier one did not use, if it needed no call.
-        not_run = row.position > slots.taken and (request.filings or (finding and finding.why == "window"))
+        needs_a_call = request.filings or (finding and finding.why == "window")
+        not_run = row.position > slots.taken and needs_a_call
         unpaid = finding and finding.state == DEFERRED and (broke or finding.why == "credit")
         # Clients stop at a 402, so one must never stand before an item that was charged.
         if unpaid and row.position > last_charged:

@@ -12,6 +12,7 @@ from verify.models import Run
 from verify.registry.answers import FILINGS, REGISTRATION
 
 NO_CUT_OFF = 2**31 - 1
+ALL_ROWS = 2**31 - 1
 ROWS_A_SECOND = 1000  # how much of a queue may be read, on average, to keep its cut-off up to date
 
 
@@ -40,7 +41,7 @@ def last_affordable(run: Run, means: int) -> int:
     histories = queue(run, PENDING, FILINGS, NO_CUT_OFF, means)
     places = [*registrations.values(), *histories.values()]
     if registrations:  # each one's history waits just behind it
-        waiting = queue(run, DEFERRED, FILINGS, max(registrations.values()) + 1, NO_CUT_OFF)
+        waiting = queue(run, DEFERRED, FILINGS, max(registrations.values()) + 1, count=ALL_ROWS)
         places += [priority for gstin, priority in waiting.items() if gstin in registrations]
     return sorted(places)[means - 1] if len(places) >= means else NO_CUT_OFF
 

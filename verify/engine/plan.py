@@ -105,10 +105,21 @@ def lookups_for(run: Run, pins: dict[Key, Pin], seen: dict[int | None, Seen], te
     last_known = {key: hit.id for key, hit in snapshots.newest(unanswered).items()}
     seen |= snapshots.load(last_known.values())
     active_at = last_seen_active(run, pins, seen, terms)
-    return [
-        rows.Asked._make((*key, *pin[:3], terms.earlier.get(key), last_known.get(key), active_at.get(key[0]), False))
-        for key, pin in pins.items()
-    ]
+    lookups = []
+    for key, pin in pins.items():
+        gstin, kind = key
+        lookup = rows.Asked(
+            gstin=gstin,
+            kind=kind,
+            state=pin.state,
+            why=pin.why,
+            snapshot_id=pin.snapshot_id,
+            earlier_id=terms.earlier.get(key),
+            last_known_id=last_known.get(key),
+            active_at=active_at.get(gstin),
+        )
+        lookups.append(lookup)
+    return lookups
 
 
 def most_tax_first(items: list[Item]) -> list[str]:

@@ -28,7 +28,9 @@ def write_summary(sheet: Sheet, run: Run) -> None:
 
 
 def summary_lines(run: Run) -> Iterator[list[Any]]:
-    tally, taxed = (run.tally, bool(run.tally.get("taxed") or any(key.startswith("unread") for key in run.tally)))
+    tally = run.tally
+    has_unread_tax = any(key.startswith("unread") for key in tally)
+    taxed = bool(tally.get("taxed")) or has_unread_tax
     sources = run.lookups.exclude(snapshot=None).values_list("snapshot__source", flat=True).distinct()
     yield [verdicts.headline(tally)]
     if notice := verdicts.filing_notice(run.with_filings, run.customers, run.tally):

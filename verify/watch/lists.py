@@ -71,22 +71,28 @@ def seen_by_user(watchlist: Watchlist, gstins: list[str]) -> dict[plan.Key, int]
 def last_seen(watchlist: Watchlist, suppliers: list[Watched]) -> list[tuple[str, Seen | None]]:
     """Each supplier's newest answer: the list's own, or one that its user has had since."""
     elsewhere = seen_by_user(watchlist, [watched.gstin for watched in suppliers])
-    ids = {watched.gstin: (watched.snapshot_id, elsewhere.get((watched.gstin, REGISTRATION))) for watched in suppliers}
+    ids = {}
+    for watched in suppliers:
+        ids[watched.gstin] = (watched.snapshot_id, elsewhere.get((watched.gstin, REGISTRATION)))
     seen = snapshots.load([pk for pair in ids.values() for pk in pair])
-    return [
-        (gstin, max((seen[pk] for pk in pair if pk), key=attrgetter("checked_at"), default=None))
-        for gstin, pair in ids.items()
-    ]
+    newest = []
+    for gstin, pair in ids.items():
+        answers = [seen[pk] for pk in pair if pk]
+        newest.append((gstin, max(answers, key=attrgetter("checked_at"), default=None)))
+    return newest
 
 
 def longest_unchecked_first(watchlist: Watchlist) -> list[str]:
     """So that a list larger than its cap is gone through in turn. Those of one day keep the list's order."""
-
-    def days(supplier: tuple[str, datetime | None, datetime | None]) -> list[date]:
-        return [india_day(checked_at) if checked_at else date.min for checked_at in supplier[1:]]
-
     suppliers = watchlist.suppliers.order_by("pk").values_list("gstin", "snapshot__checked_at", "filings__checked_at")
-    return [gstin for gstin, _, _ in sorted(suppliers, key=days)]
+    last_checked = {}
+    for gstin, registration_at, filings_at in suppliers:
+        last_checked[gstin] = (day_checked(registration_at), day_checked(filings_at))
+    return sorted(last_checked, key=lambda gstin: last_checked[gstin])
+
+
+def day_checked(checked_at: datetime | None) -> date:
+    return india_day(checked_at) if checked_at else date.min
 
 
 def items_of(watchlist: Watchlist) -> list[Item]:
