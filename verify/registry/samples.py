@@ -4,6 +4,7 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from verify.gstin import check_character
+from verify.history import first_day, month_of
 from verify.registry.answers import FILINGS, Found, NotFound
 
 SOURCE = "samples"
@@ -69,7 +70,7 @@ def answer(gstin: str, kind: str, today: date, in_good_standing: bool = False) -
 
 
 def history(habit: str, today: date) -> dict[str, object]:
-    this_month = today.year * 12 + today.month - 1
+    this_month = month_of(today)
     forms = {"CMP08": 15} if habit == "composition" else {"GSTR1": 9, "GSTR3B": 18}
     returns = []
     for month in range(this_month - 15, this_month - (4 if habit == "stopped" else 0)):
@@ -77,9 +78,9 @@ def history(habit: str, today: date) -> dict[str, object]:
             continue
         for form, day in forms.items():
             late = 8 if habit == "late" and month % 4 == 0 and month < this_month - 1 else 0
-            filed = date((month + 1) // 12, (month + 1) % 12 + 1, day + late)
+            filed = first_day(month + 1).replace(day=day + late)
             if filed <= today:
-                returns.append([form, f"{month // 12}-{month % 12 + 1:02}", filed.isoformat()])
+                returns.append([form, f"{first_day(month):%Y-%m}", filed.isoformat()])
     quarters = [month for month in range(this_month - 17, this_month + 1) if month % 3 == 0]
-    quarterly = {f"{month // 12}-{month % 12 + 1:02}": habit == "quarterly" for month in quarters}
+    quarterly = {f"{first_day(month):%Y-%m}": habit == "quarterly" for month in quarters}
     return {"returns": returns, "since": returns[0][1], "quarterly": quarterly}
